@@ -1,0 +1,1 @@
+//! What every poollab executor shares.
