@@ -1,0 +1,32 @@
+//! Standard output, for a reader who may leave early (`poollab conform | head`).
+
+use std::io::{self, ErrorKind, Write};
+
+/// Standard output that remembers whether its reader closed the pipe.
+///
+/// Restoring `SIGPIPE` would be shorter, but would also end us without a word when a child JVM
+/// dies while we write to it.
+#[derive(Debug, Default)]
+pub(crate) struct Output {
+    reader_left: bool,
+}
+
+impl Output {
+    pub(crate) fn reader_left(&self) -> bool {
+        self.reader_left
+    }
+
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.inspect_err(|error| self.reader_left |= error.kind() == ErrorKind::BrokenPipe)
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.watch(io::stdout().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.watch(io::stdout().flush())
+    }
+}
