@@ -5,6 +5,7 @@
 
 mod commands;
 mod exit;
+mod out_dir;
 mod output;
 
 use std::io::Write;
