@@ -4,13 +4,24 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Family;
+
 /// The outcome of the conformance suite.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conformance {
     /// The columns, in order.
-    pub subjects: Vec<String>,
+    pub subjects: Vec<Column>,
     /// The rows, in the contract's order.
     pub clauses: Vec<Clause>,
+}
+
+/// A subject of the suite.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    /// What cells refer to it by.
+    pub name: String,
+    /// Whose it is. Only ours promised the contract: in the others, a failure is a difference.
+    pub family: Family,
 }
 
 /// One clause of the contract, and how the subjects fared.
@@ -18,7 +29,11 @@ pub struct Conformance {
 pub struct Clause {
     /// Such as `STATE-03`.
     pub id: String,
-    /// What it demands.
+    /// The title of the contract's section that holds it.
+    pub group: String,
+    /// What it is about, in a few words.
+    pub title: String,
+    /// What it demands, with `code` in backticks.
     pub text: String,
     /// One for each subject that it was put to.
     pub cells: Vec<Cell>,

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 pub use benchmark::{
     Benchmark, Family, Latency, Measurement, Outcome, Param, QueueBound, Sample, Subject, Workload,
 };
-pub use conformance::{Cell, Clause, Conformance, Verdict};
+pub use conformance::{Cell, Clause, Column, Conformance, Verdict};
 pub use experiment::{Axis, Chart, Experiment, Mark, Point, Scale, Series};
 pub use file::{Error, FILE_NAME, FORMAT, SetAside};
 pub use metric::{Metric, Unit};
