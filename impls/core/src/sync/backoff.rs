@@ -1,0 +1,47 @@
+//! Waiting briefly without parking.
+
+use std::hint;
+
+use super::{MODEL_CHECKED, thread};
+
+/// A short wait for something that is probably about to happen.
+///
+/// Waking a parked thread takes tens of microseconds, so it pays to look for about that long
+/// first. The first steps spin. The rest yield, in case the awaited thread needs this core.
+#[derive(Debug, Default)]
+pub struct Backoff {
+    steps: u32,
+}
+
+impl Backoff {
+    const SPINS: u32 = 24;
+    const YIELDS: u32 = 48;
+
+    /// A wait that has not begun.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A wait that only yields, for when the awaited thread is known to be slow.
+    pub fn yielding() -> Self {
+        Self { steps: Self::SPINS }
+    }
+
+    /// Waits one step, or returns `false` if it is time to park.
+    ///
+    /// A model checker parks at once: looking again adds schedules and no behaviour.
+    #[inline]
+    #[must_use]
+    pub fn snooze(&mut self) -> bool {
+        if MODEL_CHECKED || self.steps == Self::SPINS + Self::YIELDS {
+            return false;
+        }
+        if self.steps < Self::SPINS {
+            hint::spin_loop();
+        } else {
+            thread::yield_now();
+        }
+        self.steps += 1;
+        true
+    }
+}

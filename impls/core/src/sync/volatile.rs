@@ -1,0 +1,90 @@
+//! Atomics that behave like Java's `volatile` fields: every access is sequentially consistent.
+//!
+//! Loom weakens `SeqCst` loads and stores to acquire and release, so under loom each is a
+//! read-modify-write, which it does model exactly.
+
+use super::backend::atomic::{self, Ordering::SeqCst};
+
+macro_rules! volatile {
+    ($name:ident $(<$T:ident>)?, $atomic:ident, $value:ty) => {
+        #[doc = concat!("A `", stringify!($value), "` that all threads see change in one order.")]
+        #[derive(Debug)]
+        pub struct $name$(<$T>)?(atomic::$atomic$(<$T>)?);
+
+        impl$(<$T>)? Default for $name$(<$T>)? {
+            fn default() -> Self {
+                Self::new(Default::default())
+            }
+        }
+
+        impl$(<$T>)? $name$(<$T>)? {
+            /// Starts at `value`.
+            #[inline]
+            pub fn new(value: $value) -> Self {
+                Self(atomic::$atomic::new(value))
+            }
+
+            /// Reads the value.
+            #[inline]
+            #[track_caller]
+            pub fn load(&self) -> $value {
+                if cfg!(poollab_loom) {
+                    let any = Default::default();
+                    let (Ok(value) | Err(value)) = self.0.compare_exchange(any, any, SeqCst, SeqCst);
+                    value
+                } else {
+                    self.0.load(SeqCst)
+                }
+            }
+
+            /// Writes the value.
+            #[inline]
+            #[track_caller]
+            pub fn store(&self, value: $value) {
+                self.swap(value);
+            }
+
+            /// Writes the value and returns the old one.
+            #[inline]
+            #[track_caller]
+            pub fn swap(&self, value: $value) -> $value {
+                self.0.swap(value, SeqCst)
+            }
+
+            /// Writes `new` if the value is still `seen`. `Err` holds the fresh reading.
+            #[doc(alias = "compareAndSet")]
+            #[inline]
+            #[track_caller]
+            pub fn compare_exchange(&self, seen: $value, new: $value) -> Result<(), $value> {
+                self.0.compare_exchange(seen, new, SeqCst, SeqCst).map(drop)
+            }
+        }
+    };
+}
+
+macro_rules! volatile_integer {
+    ($name:ident, $atomic:ident, $value:ty) => {
+        volatile!($name, $atomic, $value);
+        volatile_integer!($name, $value: fetch_add "Adds, wrapping,", fetch_sub "Subtracts, wrapping,",
+            fetch_or "Sets the given bits", fetch_and "Keeps only the given bits",
+            fetch_max "Raises the value to at least `operand`");
+    };
+    ($name:ident, $value:ty: $($operation:ident $does:literal),*) => {
+        impl $name {$(
+            #[doc = concat!($does, " and returns the old value.")]
+            #[inline]
+            #[track_caller]
+            pub fn $operation(&self, operand: $value) -> $value {
+                self.0.$operation(operand, SeqCst)
+            }
+        )*}
+    };
+}
+
+volatile!(VolatileBool, AtomicBool, bool);
+volatile!(VolatilePtr<T>, AtomicPtr, *mut T);
+volatile_integer!(VolatileU8, AtomicU8, u8);
+volatile_integer!(VolatileI32, AtomicI32, i32);
+volatile_integer!(VolatileU32, AtomicU32, u32);
+volatile_integer!(VolatileU64, AtomicU64, u64);
+volatile_integer!(VolatileUsize, AtomicUsize, usize);
