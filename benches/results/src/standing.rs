@@ -36,7 +36,8 @@ pub struct Ratio<'a> {
 impl Benchmark {
     /// Every subject's standing on `metric`: the best first, those without a figure last.
     pub fn standings(&self, metric: Metric) -> Vec<Standing<'_>> {
-        let mode = self.cross_core_mode();
+        // Memory does not depend on the mode, and few samples have a reading of it.
+        let mode = self.cross_core_mode().filter(|_| metric != Metric::Memory);
         let in_mode = |m: &Measurement| mode.as_ref().is_none_or(|mode| count_in(m, mode) > 0);
         let mut standings: Vec<_> = (self.measurements.iter())
             .map(|measurement| {

@@ -1,15 +1,22 @@
 //! The commands. Each has a file with its `Args` and its `run`.
 
+mod bench;
+
 use clap::Subcommand;
 
 use crate::exit::Outcome;
 use crate::output::Output;
 
 #[derive(Debug, Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Time the pools side by side
+    Bench(bench::Args),
+}
 
 impl Command {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
-        match self {}
+        match self {
+            Self::Bench(args) => bench::run(args, out),
+        }
     }
 }

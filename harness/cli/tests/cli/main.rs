@@ -1,5 +1,7 @@
 //! Runs the built `poollab` as a user would. Each command has a module.
 
+mod bench;
+
 use std::process::Command;
 
 /// The command, ready for arguments.

@@ -1,0 +1,215 @@
+//! Times the subjects of one case in turn, round after round, so that drift hits them all alike.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+use poollab_results::{Benchmark, Measurement, Metric, Outcome, RunId, Sample, Unit};
+
+use crate::case::{Job, Size};
+use crate::jvm::Java;
+use crate::kind::Kind;
+use crate::measure::{Footprint, cross_core_latency, nanos};
+use crate::plan::Effort;
+use crate::subject::{Runner, RustRunner};
+use crate::{Case, Subject, machine};
+
+pub(crate) struct Sampler<'a> {
+    pub(crate) case: &'a Case,
+    pub(crate) effort: Effort,
+    pub(crate) patience: Duration,
+    pub(crate) java: Option<&'a mut Java>,
+    pub(crate) progress: &'a ProgressBar,
+}
+
+/// One subject's part in a case.
+struct Lane<'a> {
+    subject: &'a Subject,
+    operations: u64,
+    samples: Result<Vec<Sample>, String>,
+}
+
+impl Sampler<'_> {
+    pub(crate) fn run(mut self, subjects: &[&Subject], run: RunId) -> Benchmark {
+        let first_size = match self.case.size {
+            Size::UpTo(_) => self.largest_size().div_ceil(2000),
+            Size::Exactly(_) => self.largest_size(),
+        };
+        let lane = |&subject| Lane {
+            subject,
+            operations: first_size,
+            samples: Ok(Vec::new()),
+        };
+        let mut lanes: Vec<_> = subjects.iter().map(lane).collect();
+
+        for launch in 0..self.effort.launches {
+            if let Some(java) = self.java.as_mut().filter(|_| launch > 0) {
+                java.retire();
+            }
+            for lane in &mut lanes {
+                if launch == 0 || self.is_java(lane) {
+                    self.attempt(lane, Self::prepare);
+                }
+            }
+            for round in 0..self.effort.rounds {
+                // A different subject leads each round.
+                let leader = (launch * self.effort.rounds + round) as usize % lanes.len();
+                for index in (leader..lanes.len()).chain(0..leader) {
+                    self.attempt(&mut lanes[index], Self::record);
+                    self.progress.inc(1);
+                }
+            }
+        }
+        Benchmark {
+            workload: self.case.workload(),
+            measurements: lanes
+                .into_iter()
+                .map(|lane| self.measurement(lane, run))
+                .collect(),
+        }
+    }
+
+    /// One failure ends a subject's part, and voids its earlier samples.
+    fn attempt(&mut self, lane: &mut Lane, step: fn(&mut Self, &mut Lane) -> Result<(), String>) {
+        self.progress
+            .set_message(format!("{} on {}", self.case.id(), lane.subject.name()));
+        if lane.samples.is_ok()
+            && let Err(why) = step(self, lane)
+        {
+            lane.samples = Err(why);
+        }
+    }
+
+    /// Finds how many operations fit in a sample, and warms a JVM up while doing so.
+    fn prepare(&mut self, lane: &mut Lane) -> Result<(), String> {
+        let mut warm_up = if self.is_java(lane) {
+            nanos(self.effort.jvm_warm_up)
+        } else {
+            0
+        };
+        let scalable = matches!(self.case.size, Size::UpTo(_));
+        let mut settled = !scalable;
+        while !settled || warm_up > 0 {
+            let started = std::time::Instant::now();
+            let sample = self.sample(lane, false)?;
+            warm_up = warm_up.saturating_sub(nanos(started.elapsed()));
+            if scalable {
+                let fit =
+                    sample.operations * nanos(self.effort.sample_time) / sample.wall_ns.max(1);
+                let next = round_down(fit.clamp(1, lane.operations * 16)).min(self.largest_size());
+                // A guess from a much smaller sample is not to be trusted.
+                settled = next <= lane.operations * 4;
+                lane.operations = next;
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, lane: &mut Lane) -> Result<(), String> {
+        // Weighing hands free memory back to the system, which slows the sample. Once is enough.
+        let weigh = lane.samples.as_ref().is_ok_and(Vec::is_empty);
+        let before = cross_core_latency();
+        let mut sample = self.sample(lane, weigh)?;
+        // A sample during which the cores moved falls between the two modes, and so in neither.
+        sample.cross_core_ns = before
+            .zip(cross_core_latency())
+            .map(|(a, b)| nanos(a + b) / 2);
+        if let Ok(samples) = &mut lane.samples {
+            samples.push(sample);
+        }
+        Ok(())
+    }
+
+    fn sample(&mut self, lane: &Lane, weigh: bool) -> Result<Sample, String> {
+        let job = self.case.job(lane.operations, self.patience);
+        match &lane.subject.runners[&job.kind] {
+            Runner::Rust(run) => {
+                let weighs_itself = job.kind.about().metrics.contains(&Metric::Memory);
+                let footprint = (weigh && !weighs_itself).then(Footprint::start).flatten();
+                let mut sample = supervise(run.clone(), job)?;
+                if let Some(footprint) = footprint {
+                    sample.memory_bytes = footprint.peak_gain();
+                }
+                Ok(sample)
+            }
+            Runner::Jvm => {
+                let java = self
+                    .java
+                    .as_mut()
+                    .expect("JDK subjects are chosen only with a JDK");
+                java.sample(lane.subject.name(), &job)
+            }
+        }
+    }
+
+    fn is_java(&self, lane: &Lane) -> bool {
+        matches!(lane.subject.runners[&self.case.kind], Runner::Jvm)
+    }
+
+    fn largest_size(&self) -> u64 {
+        let size = self.case.full_size().min(self.effort.max_operations);
+        match self.case.kind {
+            Kind::Sleepers => size.min(machine::thread_budget()),
+            _ => size,
+        }
+    }
+
+    fn measurement(&self, lane: Lane, run: RunId) -> Measurement {
+        let job = self.case.job(lane.operations, self.patience);
+        let full = self.case.full_size();
+        let scaled_down = (lane.operations < full && lane.samples.is_ok()).then(|| {
+            let [from, to] = [full, lane.operations].map(|n| Unit::Count.format(n as f64));
+            let why = match job.kind {
+                Kind::Sleepers if lane.operations < self.effort.max_operations => "threads",
+                _ => "time",
+            };
+            format!(
+                "Scaled down from {from} {}s to {to}, to save {why}.",
+                job.kind.about().operation
+            )
+        });
+        Measurement {
+            subject: lane.subject.about_in(&job),
+            run,
+            outcome: lane.samples.map_or_else(Outcome::Failed, Outcome::Samples),
+            notes: Vec::from_iter(scaled_down),
+        }
+    }
+}
+
+/// Keeps the first two digits.
+fn round_down(n: u64) -> u64 {
+    let unit = 10u64.pow(n.ilog10().saturating_sub(1));
+    n / unit * unit
+}
+
+/// Runs a job on a thread of its own, so that a pool which panics or hangs fails alone.
+fn supervise(run: RustRunner, job: Job) -> Result<Sample, String> {
+    let (sender, outcome) = mpsc::channel();
+    let body = move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(|| run(&job)))));
+    let thread = thread::Builder::new()
+        .name(job.kind.about().name.into())
+        .spawn(body);
+    thread.map_err(|error| format!("could not start a thread: {error}"))?;
+
+    // Longer than the workload's own patience, since it gives the better message. The wait is
+    // counted in ticks, so that time spent suspended is not taken for a hang.
+    let tick = job.patience / 10;
+    match (0..30).find_map(|_| outcome.recv_timeout(tick).ok()) {
+        Some(outcome) => outcome.map_err(|panic| message(&*panic)),
+        None => Err(format!(
+            "it hung for {:?}; its threads live on, and may disturb the rest of this run",
+            30 * tick
+        )),
+    }
+}
+
+fn message(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied())
+        .unwrap_or("it panicked")
+        .into()
+}
