@@ -1,0 +1,130 @@
+//! The one allocation that a task and its handles share, and the producer that fills it.
+//!
+//! **I1.** A `Shared` has one `Producer`, and only that touches `body`.
+//!
+//! **I2.** `outcome` is the producer's until the phase becomes Succeeded or Panicked. After that
+//! a panic is only read, and a value belongs to whoever sets `taken`.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::status::{Phase, Status};
+use super::{GetError, Handle, HandleState};
+use crate::Panic;
+use crate::sync::{UnsafeCell, VolatileBool};
+
+pub(super) struct Shared<T, B: ?Sized = dyn Send + Sync> {
+    pub(super) status: Status,
+    taken: VolatileBool,
+    outcome: UnsafeCell<Option<Result<T, Panic>>>,
+    body: B,
+}
+
+// SAFETY: I2 orders every access to `outcome`. The value moves between threads but is never shared.
+unsafe impl<T: Send, B: ?Sized + Sync> Sync for Shared<T, B> {}
+
+struct Body<F>(UnsafeCell<Option<F>>);
+
+// SAFETY: by I1 one thread at a time touches it.
+unsafe impl<F: Send> Sync for Body<F> {}
+
+impl<T> Shared<T> {
+    /// The outcome, or `None` while the task is pending.
+    #[inline]
+    pub(super) fn take_outcome(&self) -> Option<Result<T, GetError>> {
+        let outcome = match self.status.state() {
+            HandleState::Pending => return None,
+            HandleState::Cancelled => return Some(Err(GetError::Cancelled)),
+            HandleState::Abandoned => return Some(Err(GetError::Abandoned)),
+            HandleState::Succeeded if self.taken.swap(true) => return Some(Err(GetError::Taken)),
+            // SAFETY: this thread set `taken` (I2).
+            HandleState::Succeeded => self.outcome.with_mut(|value| unsafe { (*value).take() }),
+            // SAFETY: a published panic is only read (I2).
+            HandleState::Panicked => self.outcome.with(|panic| match unsafe { &*panic } {
+                Some(Err(panic)) => Some(Err(panic.clone())),
+                _ => None,
+            }),
+        };
+        let outcome = outcome.expect("an outcome is stored before it is published");
+        Some(outcome.map_err(GetError::Panicked))
+    }
+}
+
+/// The right to resolve a handle. Dropping it unused abandons the handle.
+pub(super) struct Producer<T, F>(Arc<Shared<T, Body<F>>>);
+
+impl<T: Send + 'static, F: Send + 'static> Producer<T, F> {
+    #[inline]
+    pub(super) fn new(body: Option<F>) -> (Self, Handle<T>) {
+        let shared = Arc::new(Shared {
+            status: Status::new(),
+            taken: VolatileBool::new(false),
+            outcome: UnsafeCell::new(None),
+            body: Body(UnsafeCell::new(body)),
+        });
+        (Self(Arc::clone(&shared)), Handle(shared))
+    }
+}
+
+impl<T, F> Producer<T, F> {
+    pub(super) fn status(&self) -> &Status {
+        &self.0.status
+    }
+
+    #[inline]
+    pub(super) fn take_body(&mut self) -> Option<F> {
+        // SAFETY: I1, and `&mut self` excludes other callers.
+        self.0.body.0.with_mut(|body| unsafe { (*body).take() })
+    }
+
+    /// Runs `step` unless the handle was cancelled. `Continue` means that it is still pending.
+    #[inline]
+    pub(super) fn run(&mut self, step: impl FnOnce() -> ControlFlow<T>) -> ControlFlow<()> {
+        let status = &self.0.status;
+        // SAFETY: this is the one producer (I1), and every path below calls `stop_running`.
+        if !unsafe { status.start_running() } {
+            return ControlFlow::Break(());
+        }
+        match Panic::catch_counted(step) {
+            Ok(ControlFlow::Break(value)) => self.publish(Ok(value), Phase::Succeeded),
+            Err(panic) => self.publish(Err(panic), Phase::Panicked),
+            // SAFETY: this is the one producer (I1).
+            Ok(ControlFlow::Continue(())) if unsafe { status.stop_running(Phase::Queued) } => {
+                return ControlFlow::Continue(());
+            }
+            Ok(ControlFlow::Continue(())) => {}
+        }
+        ControlFlow::Break(())
+    }
+
+    #[inline]
+    fn publish(&self, outcome: Result<T, Panic>, ending: Phase) {
+        let shared = &*self.0;
+        // GUARD-13: the outcome is stored first, so that whoever sees the ending finds it.
+        // SAFETY: the phase is neither Succeeded nor Panicked yet (I2).
+        shared
+            .outcome
+            .with_mut(|slot| unsafe { *slot = Some(outcome) });
+        // SAFETY: this is the one producer (I1).
+        if unsafe { shared.status.stop_running(ending) } {
+            shared.status.tell_listeners();
+        } else {
+            // SAFETY: a cancellation won, so the phase never will be (I2).
+            drop(shared.outcome.with_mut(|slot| unsafe { (*slot).take() }));
+        }
+    }
+}
+
+impl<T, F> Drop for Producer<T, F> {
+    #[inline]
+    fn drop(&mut self) {
+        // The captures go first, so that whoever sees "abandoned" knows that they are freed.
+        let dropped = self.take_body().map(|body| Panic::catch(|| drop(body)));
+        if !self.0.status.is_done() {
+            self.0.status.abandon();
+        }
+        if let Some(Err(panic)) = dropped {
+            panic.resume();
+        }
+    }
+}

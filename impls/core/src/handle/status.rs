@@ -1,0 +1,262 @@
+//! The state machine behind a handle.
+//!
+//! ```text
+//! Queued ──► Running ──► Succeeded | Panicked
+//!   │  ▲        │ │
+//!   │  └────────┘ ├────► Cancelled
+//!   │  (periodic) └────► Interrupting ──► Cancelled
+//!   └──► Cancelled | Abandoned
+//! ```
+//!
+//! Every step but the last of an interrupt is a compare-and-set, so one ending wins.
+//!
+//! **I1.** `runner` is written only by the one producer, and only outside Running and
+//! Interrupting. It is read only by the canceller that moved Running to Interrupting.
+
+use std::fmt;
+
+use slab::Slab;
+
+use crate::Panic;
+use crate::sync::thread::{self, Thread};
+use crate::sync::{Backoff, Deadline, Mutex, UnsafeCell, VolatileBool, VolatileU8, WaitError};
+
+/// What a handle reports. It leaves `Pending` once and never changes again.
+#[doc(alias = "Future.State")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HandleState {
+    /// The task is queued or running.
+    Pending,
+    /// The task returned a value.
+    Succeeded,
+    /// The task panicked.
+    Panicked,
+    /// The handle was cancelled first. The task may still be running.
+    Cancelled,
+    /// The task was dropped without running.
+    Abandoned,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub(super) enum Phase {
+    Queued,
+    Running,
+    Succeeded,
+    Panicked,
+    Interrupting,
+    Cancelled,
+    Abandoned,
+}
+
+impl Phase {
+    /// In the order of their numbers.
+    const ALL: [Self; 7] = [
+        Self::Queued,
+        Self::Running,
+        Self::Succeeded,
+        Self::Panicked,
+        Self::Interrupting,
+        Self::Cancelled,
+        Self::Abandoned,
+    ];
+}
+
+type Listener = Box<dyn FnOnce() + Send>;
+
+/// Identifies a listener, so that a waiter that gives up can take it back.
+pub(super) struct ListenerKey(usize);
+
+/// The part of a [`Handle`](super::Handle) that does not depend on the value's type.
+///
+/// A task and its handle lend the same `Status`, and only that one compares equal to it.
+pub struct Status {
+    phase: VolatileU8,
+    /// Whether anyone ever listened. Most tasks end with no listener, and skip the lock.
+    listened: VolatileBool,
+    runner: UnsafeCell<Option<Thread>>,
+    listeners: Mutex<Option<Box<Slab<Listener>>>>,
+}
+
+// SAFETY: I1 orders every access to `runner`. The other fields are `Sync`.
+unsafe impl Sync for Status {}
+
+impl Status {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self {
+            phase: VolatileU8::new(Phase::Queued as u8),
+            listened: VolatileBool::new(false),
+            runner: UnsafeCell::new(None),
+            listeners: Mutex::new(None),
+        }
+    }
+
+    /// Where the task stands.
+    #[inline]
+    pub fn state(&self) -> HandleState {
+        match self.phase() {
+            Phase::Queued | Phase::Running => HandleState::Pending,
+            Phase::Succeeded => HandleState::Succeeded,
+            Phase::Panicked => HandleState::Panicked,
+            Phase::Interrupting | Phase::Cancelled => HandleState::Cancelled,
+            Phase::Abandoned => HandleState::Abandoned,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_done(&self) -> bool {
+        self.state() != HandleState::Pending
+    }
+
+    #[inline]
+    fn phase(&self) -> Phase {
+        Phase::ALL[usize::from(self.phase.load())]
+    }
+
+    #[inline]
+    fn step(&self, from: Phase, to: Phase) -> bool {
+        self.phase.compare_exchange(from as u8, to as u8).is_ok()
+    }
+
+    /// Marks the calling thread as running the task. Returns `false` if it was cancelled.
+    ///
+    /// # Safety
+    ///
+    /// The caller is the one producer, and has called `stop_running` since its last success.
+    #[inline]
+    pub(super) unsafe fn start_running(&self) -> bool {
+        // SAFETY: by the caller's promise the phase is neither Running nor Interrupting (I1).
+        self.runner
+            .with_mut(|runner| unsafe { *runner = Some(thread::current()) });
+        self.step(Phase::Queued, Phase::Running)
+    }
+
+    /// Leaves Running for `next`. Returns `false` if a cancellation came first.
+    ///
+    /// # Safety
+    ///
+    /// The caller is the one producer.
+    #[inline]
+    pub(super) unsafe fn stop_running(&self, next: Phase) -> bool {
+        let in_time = self.step(Phase::Running, next);
+        // GUARD-14: a canceller's interrupt must land before this thread takes its next task.
+        while !in_time && self.phase() == Phase::Interrupting {
+            thread::yield_now();
+        }
+        // Left for the handle to drop, the thread's count would bounce between cores.
+        // SAFETY: the phase is now neither Running nor Interrupting (I1).
+        self.runner.with_mut(|runner| unsafe { *runner = None });
+        in_time
+    }
+
+    pub(super) fn abandon(&self) {
+        if self.step(Phase::Queued, Phase::Abandoned) {
+            self.tell_listeners();
+        }
+    }
+
+    /// Cancels, going from Running by way of `if_running`. Returns `false` if it is too late.
+    pub(super) fn cancel(&self, if_running: Phase) -> bool {
+        loop {
+            let (from, to) = match self.phase() {
+                Phase::Queued => (Phase::Queued, Phase::Cancelled),
+                Phase::Running => (Phase::Running, if_running),
+                _ => return false,
+            };
+            if !self.step(from, to) {
+                continue;
+            }
+            if to == Phase::Interrupting {
+                // SAFETY: this thread moved Running to Interrupting (I1).
+                let runner = self.runner.with(|runner| unsafe { (*runner).clone() });
+                runner.expect("a running task has a runner").interrupt();
+                self.phase.store(Phase::Cancelled as u8);
+            }
+            self.tell_listeners();
+            return true;
+        }
+    }
+
+    /// Has the thread that resolves the handle call `listener`, or returns it if that is past.
+    pub(super) fn listen(&self, listener: Listener) -> Result<ListenerKey, Listener> {
+        let mut listeners = self.listeners.lock();
+        self.listened.store(true);
+        // The resolver writes the phase and then reads `listened`. Reading the phase only now
+        // means that one of us sees the other.
+        if self.is_done() {
+            return Err(listener);
+        }
+        Ok(ListenerKey(
+            listeners.get_or_insert_default().insert(listener),
+        ))
+    }
+
+    pub(super) fn unlisten(&self, key: ListenerKey) {
+        let mut listeners = self.listeners.lock();
+        let removed = listeners.as_mut().map(|slab| slab.remove(key.0));
+        // A waker is a user's value, and is not dropped under the lock.
+        drop(listeners);
+        drop(removed);
+    }
+
+    #[inline]
+    pub(super) fn tell_listeners(&self) {
+        if self.listened.load() {
+            self.call_listeners();
+        }
+    }
+
+    #[cold]
+    fn call_listeners(&self) {
+        let listeners = self.listeners.lock().take().unwrap_or_default();
+        // One that panics must not leave the rest waiting.
+        let outcomes = listeners.into_iter().map(|(_, call)| Panic::catch(call));
+        if let Err(panic) = outcomes.fold(Ok(()), Result::and) {
+            panic.resume();
+        }
+    }
+
+    /// Waits until the handle is resolved.
+    #[doc(alias = "awaitDone")]
+    pub(super) fn wait(&self, deadline: Deadline) -> Result<(), WaitError> {
+        let mut backoff = Backoff::new();
+        let mut listening = None;
+        let outcome = loop {
+            if self.is_done() {
+                break Ok(());
+            }
+            if let Err(error) = WaitError::check(deadline) {
+                break Err(error);
+            }
+            if listening.is_some() {
+                thread::park_until(deadline);
+            } else if !backoff.snooze() {
+                let waiter = thread::current();
+                match self.listen(Box::new(move || waiter.unpark())) {
+                    Ok(key) => listening = Some(key),
+                    Err(_) => break Ok(()),
+                }
+                thread::park_until(deadline);
+            }
+        };
+        if let (Err(_), Some(key)) = (outcome, listening) {
+            self.unlisten(key);
+        }
+        outcome
+    }
+}
+
+impl PartialEq for Status {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Status {}
+
+impl fmt::Debug for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.state().fmt(f)
+    }
+}
