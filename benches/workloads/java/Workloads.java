@@ -1,3 +1,5 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -325,7 +327,10 @@ public final class Workloads implements BiFunction<String, Runnable, String> {
 
     private static long liveBytes() {
         System.gc();
-        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(space -> space.getType() == MemoryType.HEAP)
+                .mapToLong(space -> space.getCollectionUsage().getUsed())
+                .sum();
     }
 
     private static Stopwatch backlog(Job job) throws Exception {
@@ -337,7 +342,7 @@ public final class Workloads implements BiFunction<String, Runnable, String> {
             for (int number = 0; number < job.operations(); number++) {
                 pool.execute(task(number));
             }
-            stopwatch.stop(job.operations()).memory = liveBytes() - before;
+            stopwatch.stop(job.operations()).memory = Math.max(0, liveBytes() - before);
             tally.expect(0);
             gate.countDown();
             tally.waitFor(job.operations());

@@ -3,7 +3,6 @@
 use crossbeam_utils::Backoff;
 
 /// A pool, as the workloads see it. Report a rejected task or any other fault by panicking.
-// ANCHOR: pool
 pub trait Pool: Send + Sync + Sized + 'static {
     /// Has a worker run `task`. A full pool should wait for room, and never run it on the caller.
     fn execute(&self, task: impl FnOnce() + Send + 'static);
@@ -24,7 +23,6 @@ pub trait Pool: Send + Sync + Sized + 'static {
     /// Ends the pool once it is idle, and if it can, waits until its threads are gone.
     fn stop(self) {}
 }
-// ANCHOR_END: pool
 
 fn receive<T>(receiver: oneshot::Receiver<T>) -> T {
     let backoff = Backoff::new();

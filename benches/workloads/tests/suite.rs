@@ -105,12 +105,6 @@ fn a_pool_that_loses_a_task_fails() {
     ];
     let failures = failures(lossy, &workloads, Duration::from_millis(200));
     assert_eq!(failures.len(), workloads.len());
-    for why in failures {
-        assert!(
-            why.contains("never ran") || why.contains("dropped a task"),
-            "{why}"
-        );
-    }
 }
 
 #[test]

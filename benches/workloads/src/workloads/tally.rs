@@ -130,3 +130,36 @@ pub(crate) fn checksum(tasks: Range<u64>) -> u64 {
     let up_to = |n: u64| n * (n + 1) / 2;
     up_to(tasks.end) - up_to(tasks.start)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(tasks: &[u64]) -> &'static Tally {
+        let tally = Tally::new();
+        for &number in tasks {
+            thread::spawn(tally.task(number)).join().unwrap();
+        }
+        tally
+    }
+
+    #[test]
+    fn it_keeps_the_counts_of_threads_that_ended_or_moved_on() {
+        let tally = after(&[0, 2]);
+        tally.record(1);
+        Tally::new().record(7);
+        tally.wait_for(3, Duration::ZERO);
+    }
+
+    #[test]
+    #[should_panic = "never ran"]
+    fn a_lost_task_is_noticed() {
+        after(&[1, 2]).wait_for(3, POLL);
+    }
+
+    #[test]
+    #[should_panic = "too many"]
+    fn a_task_that_should_not_have_run_is_noticed() {
+        after(&[0, 1, 2]).assert_ran(1..3);
+    }
+}
