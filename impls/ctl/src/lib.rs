@@ -1,0 +1,4 @@
+//! A port of Java's `ThreadPoolExecutor`.
+
+pub mod locks;
+pub mod queue;

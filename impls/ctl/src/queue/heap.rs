@@ -1,0 +1,108 @@
+//! A binary heap from which any item can be taken back.
+//!
+//! Items stay put in a slab, and the heap orders small entries that point to them. Removal frees
+//! the item at once and leaves its entry behind, stale. Stale entries are skipped at the head, and
+//! swept when they are most of the heap. So removal is O(1) and a pop O(log n), both amortised.
+//!
+//! Java keeps a `heapIndex` in each task and repairs the heap on every removal. That is a cache
+//! miss for each level, paid by the many timers that are cancelled and never reach the head.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use slab::Slab;
+
+use super::Ticket;
+use super::one_lock::KEPT_WHEN_IDLE;
+
+/// A sweep waits for this many entries per item, and this many more.
+const ENTRIES_PER_ITEM: usize = 4;
+
+/// Yields the least key first, and equal keys in order of arrival (SAFE-10).
+pub(super) struct Heap<K, T> {
+    entries: BinaryHeap<Reverse<(K, Ticket)>>,
+    items: Items<T>,
+    accepted: u64,
+}
+
+/// Each item with its serial number, because a slot is used again.
+struct Items<T>(Slab<(u64, T)>);
+
+impl<T> Items<T> {
+    fn get(&self, ticket: Ticket) -> Option<&T> {
+        let (serial, item) = self.0.get(ticket.slot)?;
+        (*serial == ticket.serial).then_some(item)
+    }
+}
+
+impl<K: Ord + Copy, T> Heap<K, T> {
+    pub(super) fn new() -> Self {
+        Self {
+            entries: BinaryHeap::new(),
+            items: Items(Slab::new()),
+            accepted: 0,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.items.0.len()
+    }
+
+    pub(super) fn least_key(&mut self) -> Option<K> {
+        loop {
+            let Reverse((key, ticket)) = *self.entries.peek()?;
+            if self.items.get(ticket).is_some() {
+                return Some(key);
+            }
+            self.entries.pop();
+        }
+    }
+
+    pub(super) fn push(&mut self, key: K, item: T) -> Ticket {
+        self.accepted += 1;
+        let ticket = Ticket {
+            serial: self.accepted,
+            slot: self.items.0.insert((self.accepted, item)),
+        };
+        self.entries.push(Reverse((key, ticket)));
+        ticket
+    }
+
+    pub(super) fn pop(&mut self) -> Option<T> {
+        self.least_key()?;
+        let Reverse((_, ticket)) = self.entries.pop()?;
+        self.remove(ticket)
+    }
+
+    pub(super) fn remove(&mut self, ticket: Ticket) -> Option<T> {
+        self.items.get(ticket)?;
+        let (_, item) = self.items.0.remove(ticket.slot);
+        if self.entries.len() > ENTRIES_PER_ITEM * (self.len() + 1) {
+            let items = &self.items;
+            self.entries.retain(|entry| items.get(entry.0.1).is_some());
+        }
+        Some(item)
+    }
+
+    /// The removed items come in order. A panic in `unwanted` changes nothing.
+    pub(super) fn remove_if(&mut self, mut unwanted: impl FnMut(K, &T) -> bool) -> Vec<T> {
+        let mut picked: Vec<_> = self.entries.iter().map(|entry| entry.0).collect();
+        picked.retain(|&(key, at)| self.items.get(at).is_some_and(|item| unwanted(key, item)));
+        picked.sort_unstable();
+        let tickets = picked.into_iter().map(|(_, ticket)| ticket);
+        tickets.filter_map(|ticket| self.remove(ticket)).collect()
+    }
+
+    /// Gives back what a burst left behind, once little of it is in use (SAFE-15).
+    #[inline]
+    pub(super) fn release_memory(&mut self) {
+        let is_roomy = |capacity| capacity > KEPT_WHEN_IDLE.max(64 * self.len());
+        // Only the slots after the last item can go, so the slab gets a second chance when empty.
+        if is_roomy(self.entries.capacity())
+            || (self.len() == 0 && is_roomy(self.items.0.capacity()))
+        {
+            self.entries.shrink_to_fit();
+            self.items.0.shrink_to_fit();
+        }
+    }
+}
