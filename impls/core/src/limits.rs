@@ -56,7 +56,7 @@ impl From<usize> for Capacity {
 }
 
 /// The bounds that a pool works within.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
     /// The core size, for a pool that has one.
     pub core: Option<usize>,

@@ -9,7 +9,7 @@ use crate::{Limits, RunState};
 ///
 /// A deep queue with `completed` rising is overload. A deep queue with `completed` standing
 /// still is tasks stuck on something else, and [`Timing::running`] says which.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
     /// The run state.

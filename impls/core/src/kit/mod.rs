@@ -8,8 +8,10 @@ mod chassis;
 mod engine;
 pub(crate) mod hooks;
 pub(crate) mod host;
+mod idle;
 mod owner;
 mod refused;
+mod ring;
 mod threads;
 mod timing;
 
@@ -20,7 +22,9 @@ use hooks::EndedTask;
 pub(crate) use hooks::Hooks;
 pub use host::NewThread;
 pub(crate) use host::{Host, ThreadOptions};
+pub use idle::Idle;
 pub use owner::Owner;
+pub use ring::{Ring, Ticket};
 
 pub use crate::configure::Options;
 pub use crate::handle::Promise;

@@ -106,6 +106,17 @@ impl ManualClock {
         self.count_stopped();
     }
 
+    /// When the first sleeping thread is due to wake, if any is.
+    pub fn next_alarm(&self) -> Option<Instant> {
+        self.0
+            .state
+            .lock()
+            .alarms
+            .keys()
+            .next()
+            .map(|alarm| alarm.0)
+    }
+
     /// Waits until every other thread on this clock is parked with no wake-up pending, or gone.
     ///
     /// # Errors

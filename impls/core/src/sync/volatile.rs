@@ -3,7 +3,10 @@
 //! Loom weakens `SeqCst` loads and stores to acquire and release, so under loom each is a
 //! read-modify-write, which it does model exactly.
 
-use super::backend::atomic::{self, Ordering::SeqCst};
+use super::backend::atomic::{
+    self,
+    Ordering::{Release, SeqCst},
+};
 
 macro_rules! volatile {
     ($name:ident $(<$T:ident>)?, $atomic:ident, $value:ty) => {
@@ -42,6 +45,19 @@ macro_rules! volatile {
             #[track_caller]
             pub fn store(&self, value: $value) {
                 self.swap(value);
+            }
+
+            /// Writes the value after all earlier accesses, but lets later ones overtake it.
+            #[doc(alias = "setRelease", alias = "lazySet")]
+            #[inline]
+            #[track_caller]
+            pub fn store_release(&self, value: $value) {
+                // ORDERING: each caller gives its reason.
+                if cfg!(poollab_loom) {
+                    self.0.swap(value, Release);
+                } else {
+                    self.0.store(value, Release);
+                }
             }
 
             /// Writes the value and returns the old one.

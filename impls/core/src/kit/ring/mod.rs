@@ -1,0 +1,310 @@
+//! A bounded FIFO queue whose pushes and pops take no lock.
+//!
+//! The slots carry stamps, as in Dmitry Vyukov's bounded queue. A producer claims a position by
+//! moving `tail`, writes the entry, and stamps it full. A consumer sees the stamp, claims the
+//! position by moving `head`, and only then reads.
+//!
+//! Taking entries out of the middle is rare, so it bears the whole cost: an editor sets a bit in
+//! `head`, which holds consumers back, and closes the gaps. There are no tombstones.
+//!
+//! **I1.** Whoever moves `tail` past a position has claimed it until it is stamped full.
+//!
+//! **I2.** Whoever moves `head` past a position has claimed it until it is stamped free.
+//!
+//! **I3.** Whoever sets `EDITING` has claimed every full position from `head` on.
+
+mod slots;
+
+use std::marker::PhantomData;
+use std::{fmt, mem};
+
+use crossbeam_utils::CachePadded;
+use slots::{Place, Slots};
+
+use crate::sync::{MODEL_CHECKED, Mutex, VolatileU64, thread};
+use crate::{BuildError, Panic};
+
+const EDITING: u64 = 1 << 63;
+
+/// Names an entry of one queue, so that whoever put it there can take it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub u64);
+
+/// A bounded FIFO queue for many producers and consumers, with an exact capacity.
+///
+/// Nothing here waits for an entry or for room: pair it with [`Idle`](super::Idle). Memory is taken
+/// as it is first used, 64 bytes a task, and kept.
+///
+/// ```
+/// use poollab_core::kit::Ring;
+///
+/// let ring = Ring::new(2)?;
+/// let first = ring.push('a').unwrap();
+/// ring.push('b').unwrap();
+/// assert_eq!(ring.push('c'), Err('c'));
+/// assert_eq!(ring.remove(first), Some('a'));
+/// assert_eq!(ring.pop(), Some('b'));
+/// # Ok::<(), poollab_core::BuildError>(())
+/// ```
+pub struct Ring<T> {
+    tail: CachePadded<Tail>,
+    head: CachePadded<VolatileU64>,
+    slots: Slots<(Ticket, T)>,
+    capacity: u64,
+    /// Held while `EDITING` is set, so that consumers have something to sleep on.
+    editor: Mutex<()>,
+    owns: PhantomData<T>,
+}
+
+#[derive(Default)]
+struct Tail {
+    next: VolatileU64,
+    /// Positions below this are known to fit, which spares producers the consumers' cache line.
+    room_until: VolatileU64,
+}
+
+// SAFETY: by I1 to I3 one thread at a time touches an entry, so entries move but are not shared.
+unsafe impl<T: Send> Sync for Ring<T> {}
+
+impl<T> Ring<T> {
+    /// The largest capacity. A full ring of tasks that large takes a gibibyte.
+    pub const MAX_CAPACITY: usize = 1 << 24;
+
+    /// An empty ring.
+    ///
+    /// # Errors
+    ///
+    /// If `capacity` is zero or above [`MAX_CAPACITY`](Self::MAX_CAPACITY).
+    pub fn new(capacity: usize) -> Result<Self, BuildError> {
+        let allowed = 1..=Self::MAX_CAPACITY;
+        let capacity = BuildError::check_range("the queue's capacity", capacity, allowed)? as u64;
+        Ok(Self {
+            tail: CachePadded::default(),
+            head: CachePadded::default(),
+            slots: Slots::at_least(capacity),
+            capacity,
+            editor: Mutex::new(()),
+            owns: PhantomData,
+        })
+    }
+
+    /// How many entries fit.
+    pub fn capacity(&self) -> usize {
+        self.capacity as usize
+    }
+
+    /// How many entries there are, those still being written included.
+    pub fn len(&self) -> usize {
+        let head = self.head();
+        (self.tail.next.load() - head).min(self.capacity) as usize
+    }
+
+    /// Whether [`len`](Self::len) is zero.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the oldest entry can be popped. Unlike `len`, it leaves the producers' line alone.
+    #[inline]
+    pub fn has_ready(&self) -> bool {
+        loop {
+            let head = self.head();
+            if self.full_place(head).is_some() {
+                return true;
+            }
+            if self.head() == head {
+                return false;
+            }
+        }
+    }
+
+    #[inline]
+    fn head(&self) -> u64 {
+        self.head.load() & !EDITING
+    }
+
+    #[inline]
+    fn full_place(&self, position: u64) -> Option<Place<'_, (Ticket, T)>> {
+        self.slots.get(position).filter(Place::is_full)
+    }
+
+    /// Adds `value` at the back. It is published by a volatile write.
+    ///
+    /// # Errors
+    ///
+    /// The value, if the ring is full.
+    #[inline]
+    pub fn push(&self, value: T) -> Result<Ticket, T> {
+        let Some((position, place)) = self.claim_back() else {
+            return Err(value);
+        };
+        // SAFETY: it was free, and this thread moved `tail` past it (I1).
+        unsafe { place.fill((Ticket(position), value)) };
+        Ok(Ticket(position))
+    }
+
+    #[inline]
+    fn claim_back(&self) -> Option<(u64, Place<'_, (Ticket, T)>)> {
+        let Tail { next, room_until } = &*self.tail;
+        loop {
+            let position = next.load();
+            if position >= room_until.load() {
+                let end = self.head() + self.capacity;
+                if position >= end {
+                    return None;
+                }
+                room_until.store(end);
+            }
+            let place = self.slots.get_or_allocate(position);
+            if !place.is_free() {
+                // Another producer was first, or the last lap's consumer is still reading.
+                thread::yield_now();
+            } else if next.compare_exchange(position, position + 1).is_ok() {
+                return Some((position, place));
+            } else {
+                step_aside();
+            }
+        }
+    }
+
+    /// Takes the oldest entry. If that is still being written, it waits for it.
+    pub fn pop(&self) -> Option<T> {
+        loop {
+            match self.try_pop() {
+                None if !self.is_empty() => thread::yield_now(),
+                popped => return popped,
+            }
+        }
+    }
+
+    /// Takes the oldest entry, unless it is still being written.
+    #[inline]
+    pub fn try_pop(&self) -> Option<T> {
+        let mut popped = None;
+        self.try_pop_batch(1, |value| popped = Some(value));
+        popped
+    }
+
+    /// Hands `receive` up to `limit` entries, oldest first, for one compare-and-set on the head.
+    /// Returns how many. If `receive` panics, the rest are lost and their slots never come free.
+    #[inline]
+    pub fn try_pop_batch(&self, limit: usize, mut receive: impl FnMut(T)) -> usize {
+        loop {
+            let head = self.head.load();
+            if head & EDITING != 0 {
+                self.wait_for_editor();
+                continue;
+            }
+            let wanted = head..head + limit.min(self.capacity()) as u64;
+            let ready = wanted
+                .map_while(|position| self.full_place(position))
+                .count();
+            let end = head + ready as u64;
+            if ready == 0 {
+                if self.head.load() == head {
+                    return 0;
+                }
+            } else if self.head.compare_exchange(head, end).is_ok() {
+                for position in head..end {
+                    // SAFETY: it was full, and this thread moved `head` past it (I2).
+                    receive(unsafe { self.slots.get_or_allocate(position).empty() }.1);
+                }
+                return ready;
+            } else {
+                step_aside();
+            }
+        }
+    }
+
+    #[cold]
+    fn wait_for_editor(&self) {
+        drop(self.editor.lock());
+    }
+
+    /// Takes back the entry that `ticket` names, unless it has left. It takes linear time.
+    pub fn remove(&self, ticket: Ticket) -> Option<T> {
+        self.edit(|entry| entry.0 == ticket).pop()
+    }
+
+    /// Takes out, in order, the entries that `unwanted` picks. Consumers wait meanwhile.
+    pub fn remove_where(&self, mut unwanted: impl FnMut(&T) -> bool) -> Vec<T> {
+        self.edit(|entry| unwanted(&entry.1))
+    }
+
+    /// Takes out every entry, in order.
+    pub fn drain(&self) -> Vec<T> {
+        self.edit(|_| true)
+    }
+
+    fn edit(&self, mut unwanted: impl FnMut(&(Ticket, T)) -> bool) -> Vec<T> {
+        let editor = self.editor.lock();
+        let head = self.head.fetch_or(EDITING);
+        let places: Vec<_> = (head..self.tail.next.load())
+            .map(|at| self.wait_until_full(at))
+            .collect();
+        // SAFETY: each place is full, and this thread set `EDITING` (I3).
+        let pick = |place: &Place<'_, _>| unsafe { place.edit(|entry| unwanted(entry)) };
+        let picked = Panic::catch(|| places.iter().map(pick).collect::<Vec<_>>());
+        // SAFETY: the same.
+        let removed = picked.map(|picked| unsafe { take_picked(&places, &picked) });
+        self.head
+            .store(head + removed.as_ref().map_or(0, Vec::len) as u64);
+        drop(editor);
+        removed.unwrap_or_else(|panic| panic.resume())
+    }
+
+    /// Waits out a producer that is between its claim and its stamp.
+    fn wait_until_full(&self, position: u64) -> Place<'_, (Ticket, T)> {
+        loop {
+            match self.full_place(position) {
+                Some(place) => return place,
+                None => thread::yield_now(),
+            }
+        }
+    }
+}
+
+/// Slides the entries that stay to the back, and empties the front places, which hold the rest.
+///
+/// # Safety
+///
+/// Every place is full, and the caller has claimed it.
+unsafe fn take_picked<T>(places: &[Place<'_, (Ticket, T)>], picked: &[bool]) -> Vec<T> {
+    let mut front = places.len();
+    for stays in (0..places.len()).rev().filter(|&index| !picked[index]) {
+        front -= 1;
+        if stays != front {
+            // SAFETY: the caller's promise, and the two places differ.
+            unsafe { places[stays].edit(|a| places[front].edit(|b| mem::swap(a, b))) };
+        }
+    }
+    // SAFETY: the caller's promise.
+    let mut removed: Vec<_> = places[..front]
+        .iter()
+        .map(|place| unsafe { place.empty() })
+        .collect();
+    // Swapping shuffled them, and tickets are issued in order.
+    removed.sort_by_key(|&(ticket, _)| ticket);
+    removed.into_iter().map(|(_, value)| value).collect()
+}
+
+/// After a lost race. Trying again at once would only take the cache line back from the winner.
+#[cold]
+fn step_aside() {
+    // To a checker, a yield means that this thread cannot go on until another has.
+    if !MODEL_CHECKED {
+        thread::yield_now();
+    }
+}
+
+impl<T> Drop for Ring<T> {
+    fn drop(&mut self) {
+        self.drain();
+    }
+}
+
+impl<T> fmt::Debug for Ring<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Ring({} of {})", self.len(), self.capacity)
+    }
+}

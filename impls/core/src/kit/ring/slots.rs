@@ -1,0 +1,162 @@
+//! The ring's memory, allocated a chunk at a time as it is first used.
+//!
+//! Positions count up for ever, and each lap reuses the slots. A slot's stamp says which lap it is
+//! on, and whether that lap's entry has been written.
+//!
+//! **I1.** A slot's entry is initialised exactly when its stamp says full.
+//!
+//! **I2.** A chunk's pointer is null, or else set for good to a leaked slice of `chunk_len` slots.
+
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use crate::sync::{UnsafeCell, VolatilePtr, VolatileU64};
+
+const CHUNK: u64 = 256;
+
+/// A line to itself, so that writing one entry does not disturb the reader of the one before.
+#[repr(align(64))]
+pub(super) struct Slot<T> {
+    stamp: VolatileU64,
+    entry: UnsafeCell<MaybeUninit<T>>,
+}
+
+pub(super) struct Slots<T> {
+    chunks: Box<[VolatilePtr<Slot<T>>]>,
+    /// A power of two.
+    len: u64,
+}
+
+/// A slot as the holder of one position sees it.
+pub(super) struct Place<'a, T> {
+    slot: &'a Slot<T>,
+    /// The stamp while the slot waits for this position's entry.
+    free: u64,
+    /// The stamp once that entry has come and gone.
+    next_lap: u64,
+}
+
+impl<T> Slots<T> {
+    pub(super) fn at_least(len: u64) -> Self {
+        let len = len.next_power_of_two();
+        let chunks = (0..len.div_ceil(CHUNK))
+            .map(|_| VolatilePtr::default())
+            .collect();
+        Self { chunks, len }
+    }
+
+    fn chunk_len(&self) -> usize {
+        self.len.min(CHUNK) as usize
+    }
+
+    /// The place of `position`, or `None` if nothing has ever been written near it.
+    #[inline]
+    pub(super) fn get(&self, position: u64) -> Option<Place<'_, T>> {
+        let index = position & (self.len - 1);
+        let chunk = self.chunks[(index / CHUNK) as usize].load();
+        if chunk.is_null() {
+            return None;
+        }
+        let free = 2 * (position - index);
+        Some(Place {
+            // SAFETY: I2. The offset is below both `len` and `CHUNK`.
+            slot: unsafe { &*chunk.add((index % CHUNK) as usize) },
+            free,
+            next_lap: free + 2 * self.len,
+        })
+    }
+
+    #[inline]
+    pub(super) fn get_or_allocate(&self, position: u64) -> Place<'_, T> {
+        loop {
+            match self.get(position) {
+                Some(place) => return place,
+                None => self.allocate(position),
+            }
+        }
+    }
+
+    #[cold]
+    fn allocate(&self, position: u64) {
+        let slot = |_| Slot {
+            stamp: VolatileU64::new(0),
+            entry: UnsafeCell::new(MaybeUninit::uninit()),
+        };
+        let chunk: Box<[Slot<T>]> = (0..self.chunk_len()).map(slot).collect();
+        let chunk = Box::into_raw(chunk).cast();
+        let home = &self.chunks[((position & (self.len - 1)) / CHUNK) as usize];
+        if home.compare_exchange(ptr::null_mut(), chunk).is_err() {
+            // SAFETY: another thread's chunk won, so nobody has seen this one.
+            unsafe { self.free(chunk) };
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `chunk` came from `allocate`, and is not used again.
+    unsafe fn free(&self, chunk: *mut Slot<T>) {
+        // SAFETY: the caller's promise.
+        drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(chunk, self.chunk_len())) });
+    }
+}
+
+impl<T> Drop for Slots<T> {
+    fn drop(&mut self) {
+        for chunk in self.chunks.iter().map(VolatilePtr::load) {
+            if !chunk.is_null() {
+                // SAFETY: I2, and no `Place` outlives `self`.
+                unsafe { self.free(chunk) };
+            }
+        }
+    }
+}
+
+impl<T> Place<'_, T> {
+    /// Whether the last lap's entry has gone and this one's has not come.
+    #[inline]
+    pub(super) fn is_free(&self) -> bool {
+        self.slot.stamp.load() == self.free
+    }
+
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        self.slot.stamp.load() == self.free + 1
+    }
+
+    /// # Safety
+    ///
+    /// The place is free and the caller has claimed it.
+    #[inline]
+    pub(super) unsafe fn fill(&self, entry: T) {
+        // SAFETY: the caller's promise.
+        let write = |slot: *mut MaybeUninit<T>| _ = unsafe { (*slot).write(entry) };
+        self.slot.entry.with_mut(write);
+        self.slot.stamp.store(self.free + 1);
+    }
+
+    /// # Safety
+    ///
+    /// The place is full and the caller has claimed it.
+    #[inline]
+    pub(super) unsafe fn empty(&self) -> T {
+        // SAFETY: the caller's promise and I1. The new stamp disowns the entry.
+        let entry = self
+            .slot
+            .entry
+            .with_mut(|slot| unsafe { (*slot).assume_init_read() });
+        // ORDERING: release is enough for the next lap's `is_free` to come after the read above.
+        // Nobody sleeps on this stamp: whether the ring is full is decided by the head.
+        self.slot.stamp.store_release(self.next_lap);
+        entry
+    }
+
+    /// # Safety
+    ///
+    /// The place is full and the caller has claimed it.
+    pub(super) unsafe fn edit<R>(&self, edit: impl FnOnce(&mut T) -> R) -> R {
+        // SAFETY: the caller's promise and I1.
+        self.slot
+            .entry
+            .with_mut(|slot| edit(unsafe { (*slot).assume_init_mut() }))
+    }
+}
