@@ -81,12 +81,26 @@ impl Jdk {
         let dir = tempfile::Builder::new().prefix("poollab-").tempdir()?;
         let file = dir.path().join(program.file_name);
         fs::write(&file, program.source)?;
-        let mut command = Command::new(self.java());
-        command.args(ALWAYS).args(options).arg(file).args(args);
+        let mut command = self.command(options);
+        command.arg(file).args(args);
         Ok(Jvm {
             process: Process::spawn(command)?,
             source: Some(dir),
         })
+    }
+
+    /// Runs `java ARGS`, for a program that is already compiled.
+    pub fn start(&self, args: &[&str]) -> Result<Jvm, JvmError> {
+        Ok(Jvm {
+            process: Process::spawn(self.command(args))?,
+            source: None,
+        })
+    }
+
+    fn command(&self, options: &[&str]) -> Command {
+        let mut command = Command::new(self.java());
+        command.args(ALWAYS).args(options);
+        command
     }
 }
 

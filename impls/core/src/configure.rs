@@ -118,6 +118,13 @@ pub trait Configure: Sized {
         self
     }
 
+    /// Calls `hook` on each of the pool's threads, once it has left the pool and is about to end.
+    #[must_use]
+    fn on_thread_exit(mut self, hook: impl Fn() + Send + Sync + 'static) -> Self {
+        self.options().threads.on_exit = Some(Box::new(hook));
+        self
+    }
+
     /// Calls `hook` on the worker before each task. If it panics, the task is abandoned.
     #[doc(alias = "beforeExecute")]
     #[must_use]

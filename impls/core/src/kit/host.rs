@@ -17,6 +17,7 @@ pub(crate) struct ThreadOptions {
     pub(crate) stack_size: Option<usize>,
     pub(crate) factory: Option<Factory>,
     pub(crate) on_uncaught: Option<PanicHandler>,
+    pub(crate) on_exit: Option<Box<dyn Fn() + Send + Sync>>,
     pub(crate) clock: Clock,
 }
 
@@ -160,6 +161,9 @@ impl NewThread {
                     .take()
                     .expect("only a failed start takes it back");
                 if let Err(panic) = Panic::catch(|| body(cargo)) {
+                    host.report(&panic);
+                }
+                if let Some(Err(panic)) = host.options.on_exit.as_ref().map(Panic::catch) {
                     host.report(&panic);
                 }
                 let own = own_handle.lock().take();
