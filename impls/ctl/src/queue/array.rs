@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::mem;
 
+use poollab_core::BuildError;
+
+use super::Ticket;
 use super::one_lock::{KEPT_WHEN_IDLE, OneLockQueue, Store};
-use super::{Ticket, ZeroCapacity};
 
 /// A bounded FIFO queue in a circular array, under one lock.
 ///
@@ -17,7 +19,7 @@ use super::{Ticket, ZeroCapacity};
 /// let ticket = queue.offer('a').unwrap();
 /// assert_eq!(queue.offer('b'), Err('b'));
 /// assert_eq!(queue.remove(ticket), Some('a'));
-/// # Ok::<(), poollab_ctl::queue::ZeroCapacity>(())
+/// # Ok::<(), poollab_core::BuildError>(())
 /// ```
 #[doc(alias = "ArrayBlockingQueue")]
 pub type ArrayQueue<T> = OneLockQueue<Fifo<T>>;
@@ -28,12 +30,12 @@ impl<T: Send> ArrayQueue<T> {
     /// # Errors
     ///
     /// If `capacity` is zero.
-    pub fn new(capacity: usize) -> Result<Self, ZeroCapacity> {
+    pub fn new(capacity: usize) -> Result<Self, BuildError> {
         let store = Fifo {
             items: VecDeque::new(),
             accepted: 0,
         };
-        Ok(Self::around(store, ZeroCapacity::check(capacity)?))
+        Ok(Self::around(store, super::at_least_one(capacity)?))
     }
 }
 

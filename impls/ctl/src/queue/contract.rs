@@ -1,5 +1,6 @@
 //! What a pool asks of its queue.
 
+use poollab_core::Capacity;
 use poollab_core::sync::{Deadline, Interrupted, WaitError};
 
 /// Names one item in one queue, so that it can be taken back.
@@ -69,7 +70,7 @@ pub trait BlockingQueue<T>: Send + Sync {
     /// Takes back the item that got `ticket`, unless it has left.
     fn remove(&self, ticket: Ticket) -> Option<T>;
 
-    /// Takes out every item that `unwanted` picks, ready or not, in queue order.
+    /// Shows `unwanted` every item, ready or not, in queue order, and takes out those it picks.
     ///
     /// The queue may be locked while `unwanted` runs, so it should look at the item and no more.
     #[doc(alias = "removeIf")]
@@ -79,18 +80,18 @@ pub trait BlockingQueue<T>: Send + Sync {
     #[doc(alias = "size")]
     fn len(&self) -> usize;
 
-    /// How many items fit. `usize::MAX` means no limit.
-    fn capacity(&self) -> usize;
+    /// How many items fit.
+    fn capacity(&self) -> Capacity;
 
     /// Whether nothing is queued.
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// How many more items fit.
+    /// How many more items fit, or `None` if there is no bound.
     #[doc(alias = "remainingCapacity")]
-    fn remaining_capacity(&self) -> usize {
-        self.capacity().saturating_sub(self.len())
+    fn remaining_capacity(&self) -> Option<usize> {
+        self.capacity().room(self.len())
     }
 
     /// Takes out every item that is ready, in queue order.

@@ -11,9 +11,10 @@ use std::fmt;
 
 use poollab_core::sync::thread::{self, Thread};
 use poollab_core::sync::{Deadline, Instant, WaitError};
+use poollab_core::{BuildError, Capacity};
 
 use super::heap::Heap;
-use super::{BlockingQueue, NotQueued, Ticket, ZeroCapacity};
+use super::{BlockingQueue, NotQueued, Ticket};
 use crate::locks::{Condition, ReentrantLock, ReentrantLockGuard};
 
 /// A queue that yields each item once it is due: the soonest first, and ties in order of arrival.
@@ -65,13 +66,13 @@ impl<T> DelayQueue<T> {
     /// # Errors
     ///
     /// If `capacity` is zero.
-    pub fn new(capacity: usize, due: fn(&T) -> Instant) -> Result<Self, ZeroCapacity> {
-        ZeroCapacity::check(capacity).map(|capacity| Self::holding(capacity, due))
+    pub fn new(capacity: usize, due: fn(&T) -> Instant) -> Result<Self, BuildError> {
+        super::at_least_one(capacity).map(|capacity| Self::holding(capacity, due))
     }
 
     /// A queue that only memory limits. `due` is read once, when an item arrives.
     pub fn unbounded(due: fn(&T) -> Instant) -> Self {
-        Self::holding(usize::MAX, due)
+        Self::holding(super::UNBOUNDED, due)
     }
 
     fn holding(capacity: usize, due: fn(&T) -> Instant) -> Self {
@@ -247,8 +248,8 @@ impl<T: Send> BlockingQueue<T> for DelayQueue<T> {
         self.lock.lock().heap.borrow().len()
     }
 
-    fn capacity(&self) -> usize {
-        self.capacity
+    fn capacity(&self) -> Capacity {
+        super::capacity_of(self.capacity)
     }
 }
 

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::{fmt, iter, mem};
 
+use poollab_core::Capacity;
 use poollab_core::sync::thread::{self, Thread};
 use poollab_core::sync::{Backoff, Deadline, Mutex, VolatileBool, WaitError};
 
@@ -178,8 +179,8 @@ impl<T: Send> BlockingQueue<T> for HandOffQueue<T> {
         0
     }
 
-    fn capacity(&self) -> usize {
-        0
+    fn capacity(&self) -> Capacity {
+        Capacity::Bounded(0)
     }
 }
 

@@ -84,11 +84,11 @@ impl<K: Ord + Copy, T> Heap<K, T> {
         Some(item)
     }
 
-    /// The removed items come in order. A panic in `unwanted` changes nothing.
+    /// Visits the items in order. A panic in `unwanted` changes nothing.
     pub(super) fn remove_if(&mut self, mut unwanted: impl FnMut(K, &T) -> bool) -> Vec<T> {
         let mut picked: Vec<_> = self.entries.iter().map(|entry| entry.0).collect();
-        picked.retain(|&(key, at)| self.items.get(at).is_some_and(|item| unwanted(key, item)));
         picked.sort_unstable();
+        picked.retain(|&(key, at)| self.items.get(at).is_some_and(|item| unwanted(key, item)));
         let tickets = picked.into_iter().map(|(_, ticket)| ticket);
         tickets.filter_map(|ticket| self.remove(ticket)).collect()
     }

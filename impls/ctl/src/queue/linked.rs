@@ -25,8 +25,9 @@ use std::{fmt, iter};
 
 use crossbeam_utils::CachePadded;
 use poollab_core::sync::{Deadline, UnsafeCell, VolatileUsize, WaitError};
+use poollab_core::{BuildError, Capacity};
 
-use super::{BlockingQueue, NotQueued, Ticket, ZeroCapacity};
+use super::{BlockingQueue, NotQueued, Ticket};
 use crate::locks::{Condition, ReentrantLock, ReentrantLockGuard};
 
 /// A FIFO queue of linked nodes, with one lock for each end.
@@ -101,13 +102,13 @@ impl<T> LinkedQueue<T> {
     /// # Errors
     ///
     /// If `capacity` is zero.
-    pub fn new(capacity: usize) -> Result<Self, ZeroCapacity> {
-        ZeroCapacity::check(capacity).map(Self::holding)
+    pub fn new(capacity: usize) -> Result<Self, BuildError> {
+        super::at_least_one(capacity).map(Self::holding)
     }
 
     /// A queue that only memory limits.
     pub fn unbounded() -> Self {
-        Self::holding(usize::MAX)
+        Self::holding(super::UNBOUNDED)
     }
 
     fn holding(capacity: usize) -> Self {
@@ -303,8 +304,8 @@ impl<T: Send> BlockingQueue<T> for LinkedQueue<T> {
         self.count.load()
     }
 
-    fn capacity(&self) -> usize {
-        self.capacity
+    fn capacity(&self) -> Capacity {
+        super::capacity_of(self.capacity)
     }
 }
 

@@ -13,6 +13,8 @@
 
 use std::fmt;
 
+use poollab_core::{BuildError, Capacity};
+
 mod array;
 mod contract;
 mod delay;
@@ -21,6 +23,7 @@ mod heap;
 mod linked;
 mod one_lock;
 mod priority;
+mod ring;
 
 pub use array::ArrayQueue;
 pub use contract::{BlockingQueue, NotQueued, Ticket};
@@ -29,18 +32,19 @@ pub use hand_off::HandOffQueue;
 pub use linked::LinkedQueue;
 pub use one_lock::OneLockQueue;
 pub use priority::PriorityQueue;
+pub use ring::RingQueue;
 
-/// A queue was asked to hold nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a queue's capacity must be at least 1; a hand-off queue is the one that holds nothing")]
-pub struct ZeroCapacity;
+/// Stands for "no bound" inside a queue, which so needs only one comparison.
+const UNBOUNDED: usize = usize::MAX;
 
-impl ZeroCapacity {
-    fn check(capacity: usize) -> Result<usize, Self> {
-        if capacity == 0 {
-            return Err(Self);
-        }
-        Ok(capacity)
+fn at_least_one(capacity: usize) -> Result<usize, BuildError> {
+    BuildError::check_range("the queue's capacity", capacity, 1..=UNBOUNDED)
+}
+
+fn capacity_of(bound: usize) -> Capacity {
+    match bound {
+        UNBOUNDED => Capacity::Unbounded,
+        bound => Capacity::Bounded(bound),
     }
 }
 
@@ -53,4 +57,8 @@ fn describe<T>(
         .field("len", &queue.len())
         .field("capacity", &queue.capacity())
         .finish()
+}
+
+pub(crate) fn bound_of(capacity: Capacity) -> usize {
+    capacity.room(0).unwrap_or(UNBOUNDED)
 }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt;
 
+use poollab_core::Capacity;
 use poollab_core::sync::{Deadline, WaitError};
 
 use super::{BlockingQueue, NotQueued, Ticket};
@@ -125,8 +126,8 @@ impl<S: Store> BlockingQueue<S::Item> for OneLockQueue<S> {
         self.lock.lock().store.borrow().len()
     }
 
-    fn capacity(&self) -> usize {
-        self.capacity
+    fn capacity(&self) -> Capacity {
+        super::capacity_of(self.capacity)
     }
 }
 

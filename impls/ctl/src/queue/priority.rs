@@ -1,8 +1,10 @@
 //! A queue that yields the most urgent item first.
 
+use poollab_core::BuildError;
+
+use super::Ticket;
 use super::heap::Heap;
 use super::one_lock::{OneLockQueue, Store};
-use super::{Ticket, ZeroCapacity};
 
 /// A queue that yields the item with the least key first, and equal keys in order of arrival.
 ///
@@ -27,13 +29,13 @@ impl<T: Send, K: Ord + Copy + Send> PriorityQueue<T, K> {
     /// # Errors
     ///
     /// If `capacity` is zero.
-    pub fn new(capacity: usize, key: fn(&T) -> K) -> Result<Self, ZeroCapacity> {
-        ZeroCapacity::check(capacity).map(|capacity| Self::holding(capacity, key))
+    pub fn new(capacity: usize, key: fn(&T) -> K) -> Result<Self, BuildError> {
+        super::at_least_one(capacity).map(|capacity| Self::holding(capacity, key))
     }
 
     /// A queue that only memory limits. `key` runs under the queue's lock.
     pub fn unbounded(key: fn(&T) -> K) -> Self {
-        Self::holding(usize::MAX, key)
+        Self::holding(super::UNBOUNDED, key)
     }
 
     fn holding(capacity: usize, key: fn(&T) -> K) -> Self {

@@ -7,7 +7,7 @@ use poollab_core::Panic;
 use poollab_core::sync::{Deadline, Instant, ManualClock, thread};
 use poollab_ctl::locks::Fairness;
 use poollab_ctl::queue::{
-    ArrayQueue, BlockingQueue, DelayQueue, HandOffQueue, LinkedQueue, PriorityQueue,
+    ArrayQueue, BlockingQueue, DelayQueue, HandOffQueue, LinkedQueue, PriorityQueue, RingQueue,
 };
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -24,6 +24,7 @@ type Queue = Arc<dyn BlockingQueue<Item>>;
 fn storing(capacity: usize) -> Vec<(Queue, Key)> {
     let (fifo, by_key): (Key, Key) = (|_| 0, |item| item.0);
     vec![
+        (Arc::new(RingQueue::new(capacity).unwrap()), fifo),
         (Arc::new(ArrayQueue::new(capacity).unwrap()), fifo),
         (Arc::new(LinkedQueue::new(capacity).unwrap()), fifo),
         (
@@ -84,7 +85,7 @@ fn follow_the_model(queue: &Queue, key: Key, capacity: usize, steps: &[Step]) {
         }
         assert_eq!(queue.len(), model.len());
         assert_eq!(queue.is_empty(), model.is_empty());
-        assert_eq!(queue.remaining_capacity(), capacity - model.len());
+        assert_eq!(queue.remaining_capacity(), Some(capacity - model.len()));
     }
 }
 
