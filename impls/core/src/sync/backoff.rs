@@ -27,13 +27,19 @@ impl Backoff {
         Self { steps: Self::SPINS }
     }
 
-    /// Waits one step, or returns `false` if it is time to park.
+    /// Whether it is time to park.
     ///
     /// A model checker parks at once: looking again adds schedules and no behaviour.
     #[inline]
+    pub fn is_spent(&self) -> bool {
+        MODEL_CHECKED || self.steps == Self::SPINS + Self::YIELDS
+    }
+
+    /// Waits one step, or returns `false` if it is time to park.
+    #[inline]
     #[must_use]
     pub fn snooze(&mut self) -> bool {
-        if MODEL_CHECKED || self.steps == Self::SPINS + Self::YIELDS {
+        if self.is_spent() {
             return false;
         }
         if self.steps < Self::SPINS {
