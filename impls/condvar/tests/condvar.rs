@@ -146,3 +146,25 @@ fn the_thread_factory_runs_with_the_mutex_free() {
     assert!(stats.state.is_terminated(), "{stats}");
     assert_eq!(stats.abandoned, 1);
 }
+
+#[test]
+fn a_pool_that_cannot_grow_counts_as_full_for_policies_that_make_room() {
+    let only_one = |spec: poollab_core::ThreadSpec| match spec.number {
+        1 => Ok(spec),
+        _ => Err(std::io::Error::other("no more threads")),
+    };
+    for (policy, discarded) in [(Policy::DiscardOldest, 1), (Policy::BLOCK, 0)] {
+        let builder = Pool::builder().core(1).max(2).capacity(1).policy(policy);
+        let rig = std::sync::Arc::new(Rig::new(builder.thread_factory(only_one)));
+        assert!(rig.give("running", 0) && rig.give("queued", 0));
+        let submitter = rig.clock.spawn({
+            let rig = std::sync::Arc::clone(&rig);
+            move || rig.pool.execute(|| ()).ok()
+        });
+        rig.clock.settle().unwrap();
+        rig.clock.advance(Duration::from_secs(1));
+        let admission = submitter.join().unwrap();
+        assert_eq!(admission, Some(poollab_core::Admission::Accepted));
+        assert_eq!(rig.pool.stats().discarded, discarded);
+    }
+}

@@ -54,8 +54,18 @@ impl<E: Engine> Owner<E> {
         }
     }
 
+    /// Whether room would cure the refusal. A pool that has workers and cannot start another is as
+    /// good as at max (SAFE-03).
+    fn lacks_only_room(&self, refusal: &Refusal) -> bool {
+        match refusal.reason {
+            Reason::Saturated => true,
+            Reason::NoThread(_) => self.engine().stats().pool_size > 0,
+            Reason::ShutDown | Reason::Interrupted => false,
+        }
+    }
+
     fn discard_oldest(&self, mut refusal: Refusal) -> Admission {
-        while matches!(refusal.reason, Reason::Saturated) {
+        while self.lacks_only_room(&refusal) {
             let oldest = self.engine().take_oldest();
             let retried = self.offer(refusal.task);
             let had_head = oldest.is_some();
@@ -78,7 +88,7 @@ impl<E: Engine> Owner<E> {
     /// SAFE-08: offers the task until it is taken, or refused for a reason that waiting cannot cure.
     fn block(&self, refusal: Refusal, deadline: Deadline) -> Result<(), Refusal> {
         let mut refused = Some(refusal);
-        let is_full = |refusal: &mut Refusal| matches!(refusal.reason, Reason::Saturated);
+        let is_full = |refusal: &mut Refusal| self.lacks_only_room(refusal);
         let mut retry = || {
             if let Some(full) = refused.take_if(is_full) {
                 refused = self.offer(full.task).err();
