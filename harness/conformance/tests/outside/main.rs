@@ -1,0 +1,23 @@
+//! The suite as another pool's author uses it. The book shows this file.
+
+mod tiny_pool;
+
+// ANCHOR: all
+use poollab_conformance::{Adapter, Admission, Capability, Rejected, Subject, Task};
+use tiny_pool::TinyPool;
+
+struct Tiny(TinyPool);
+
+impl Adapter for Tiny {
+    fn execute(&self, task: Task) -> Result<Admission, Rejected> {
+        self.0.spawn(|| task.run());
+        Ok(Admission::Accepted)
+    }
+}
+
+fn tiny() -> Subject {
+    Subject::new("tiny", &[Capability::Queue], |setup| Ok(Tiny(TinyPool::new(setup.max))))
+}
+
+poollab_conformance::conformance_tests!([tiny()], "tests/outside/verdicts.txt");
+// ANCHOR_END: all

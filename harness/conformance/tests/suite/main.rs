@@ -1,0 +1,5 @@
+//! Tests of the suite itself.
+
+mod broken;
+mod capabilities;
+mod isolation;
