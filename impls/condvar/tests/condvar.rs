@@ -148,23 +148,21 @@ fn the_thread_factory_runs_with_the_mutex_free() {
 }
 
 #[test]
-fn a_pool_that_cannot_grow_counts_as_full_for_policies_that_make_room() {
+fn discard_oldest_drops_the_head_when_the_pool_cannot_grow() {
     let only_one = |spec: poollab_core::ThreadSpec| match spec.number {
         1 => Ok(spec),
         _ => Err(std::io::Error::other("no more threads")),
     };
-    for (policy, discarded) in [(Policy::DiscardOldest, 1), (Policy::BLOCK, 0)] {
-        let builder = Pool::builder().core(1).max(2).capacity(1).policy(policy);
-        let rig = std::sync::Arc::new(Rig::new(builder.thread_factory(only_one)));
-        assert!(rig.give("running", 0) && rig.give("queued", 0));
-        let submitter = rig.clock.spawn({
-            let rig = std::sync::Arc::clone(&rig);
-            move || rig.pool.execute(|| ()).ok()
-        });
-        rig.clock.settle().unwrap();
-        rig.clock.advance(Duration::from_secs(1));
-        let admission = submitter.join().unwrap();
-        assert_eq!(admission, Some(poollab_core::Admission::Accepted));
-        assert_eq!(rig.pool.stats().discarded, discarded);
-    }
+    let builder = Pool::builder().core(1).max(2).capacity(1);
+    let rig = Rig::new(
+        builder
+            .policy(Policy::DiscardOldest)
+            .thread_factory(only_one),
+    );
+    assert!(rig.give("running", 0) && rig.give("oldest", 0) && rig.give("newest", 0));
+    let queued = rig.pool.shutdown_now();
+    assert_eq!(
+        queued.iter().map(Task::label).collect::<Vec<_>>(),
+        [Some("newest")]
+    );
 }

@@ -88,7 +88,8 @@ impl<E: Engine> Owner<E> {
     /// SAFE-08: offers the task until it is taken, or refused for a reason that waiting cannot cure.
     fn block(&self, refusal: Refusal, deadline: Deadline) -> Result<(), Refusal> {
         let mut refused = Some(refusal);
-        let is_full = |refusal: &mut Refusal| self.lacks_only_room(refusal);
+        // A failed thread start is not waited out: each retry would try to start one again.
+        let is_full = |refusal: &mut Refusal| matches!(refusal.reason, Reason::Saturated);
         let mut retry = || {
             if let Some(full) = refused.take_if(is_full) {
                 refused = self.offer(full.task).err();
