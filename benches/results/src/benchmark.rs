@@ -29,6 +29,9 @@ pub struct Workload {
     pub params: BTreeMap<Param, u64>,
     /// The metrics that it exists to measure, the headline first.
     pub metrics: Vec<Metric>,
+    /// Whether it is one of the main cases, which `compare` runs and an overview should show.
+    #[serde(default)]
+    pub main: bool,
 }
 
 impl Workload {

@@ -51,6 +51,7 @@ fn flood(producers: u64, measurements: Vec<Measurement>) -> Benchmark {
             operation: "task".into(),
             params: [(Param::Producers, producers), (Param::Workers, 2)].into(),
             metrics: vec![Metric::Time],
+            main: true,
         },
         measurements,
     }

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use poollab_core::DEFAULT_QUEUE_CAPACITY;
 use poollab_results::{Param, Workload};
 
 use crate::Setup;
 use crate::kind::Kind;
-
-/// The queue bound that our pools have by default, and that every bounded subject is given.
-pub(crate) const DEFAULT_CAPACITY: usize = 65_536;
 
 /// A workload with its parameters.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +54,7 @@ impl Case {
             operation: about.operation.into(),
             params: self.params.clone(),
             metrics: about.metrics.into(),
+            main: self.rank <= Rank::Main,
         }
     }
 
@@ -79,8 +78,8 @@ impl Case {
             | Kind::Cancel
             | Kind::Purge
             | Kind::ShutdownNow
-            | Kind::Priority => DEFAULT_CAPACITY.max(operations as usize),
-            _ => DEFAULT_CAPACITY,
+            | Kind::Priority => DEFAULT_QUEUE_CAPACITY.max(operations as usize),
+            _ => DEFAULT_QUEUE_CAPACITY,
         };
         Job {
             kind: self.kind,

@@ -81,12 +81,8 @@ impl Java {
 
     fn launch(&self) -> Result<Jvm, JvmError> {
         let classes = self.classes.path().to_string_lossy();
-        // After a main class, the source file is only an argument, which `Main` ignores.
-        self.jdk.launch(
-            &COMPILER,
-            &[OPTIONS, &["-cp", &classes, "Main"]].concat(),
-            &[],
-        )
+        self.jdk
+            .start(&[OPTIONS, &["-cp", &classes, "Main"]].concat())
     }
 }
 

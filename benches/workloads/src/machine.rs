@@ -1,9 +1,8 @@
 //! What the benchmarks are running on.
 
 use std::collections::BTreeMap;
-use std::num::NonZero;
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use poollab_results::{Machine, Run, RunId};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
@@ -12,7 +11,7 @@ use crate::Plan;
 
 /// The hardware threads that this process may use.
 pub fn cores() -> usize {
-    thread::available_parallelism().map_or(1, NonZero::get)
+    poollab_core::available_parallelism()
 }
 
 /// How many threads it is safe to have alive at once. Near the system's limit, starting a thread

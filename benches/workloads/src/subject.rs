@@ -5,9 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use poollab_core::DEFAULT_QUEUE_CAPACITY;
 use poollab_results::{Family, QueueBound, Sample};
 
-use crate::case::{DEFAULT_CAPACITY, Job};
+use crate::case::Job;
 use crate::kind::Kind;
 use crate::workloads::{costs, latency, throughput};
 use crate::{Case, Pool, Setup};
@@ -50,7 +51,7 @@ impl Subject {
     /// Says that the pool's queue holds [`Setup::capacity`] tasks. The default is no bound.
     #[must_use]
     pub fn bounded(mut self) -> Self {
-        self.about.queue_bound = QueueBound::Tasks(DEFAULT_CAPACITY as u64);
+        self.about.queue_bound = QueueBound::Tasks(DEFAULT_QUEUE_CAPACITY as u64);
         self
     }
 
@@ -150,19 +151,25 @@ impl<P: Pool> Entry<P> {
         }
     }
 
-    /// Adds a workload that builds and ends its own pools.
-    pub(crate) fn cold(mut self, kind: Kind, workload: fn(&Start<P>, &Job) -> Sample) -> Self {
-        let start = Arc::clone(&self.start);
-        self.subject = self.subject.runs(kind, move |job| workload(&*start, job));
+    pub(crate) fn runs(
+        mut self,
+        kind: Kind,
+        run: impl Fn(&Job) -> Sample + Send + Sync + 'static,
+    ) -> Self {
+        self.subject = self.subject.runs(kind, run);
         self
     }
 
-    /// Adds a workload that is timed on a new pool, after a shorter pass to warm it up.
-    pub(crate) fn warm(mut self, kind: Kind, workload: fn(&P, &Job) -> Sample) -> Self {
+    /// Adds a workload that builds and ends its own pools.
+    pub(crate) fn cold(self, kind: Kind, workload: fn(&Start<P>, &Job) -> Sample) -> Self {
         let start = Arc::clone(&self.start);
-        let run = move |job: &Job| warmed_up(start(job.setup), job, workload);
-        self.subject = self.subject.runs(kind, run);
-        self
+        self.runs(kind, move |job| workload(&*start, job))
+    }
+
+    /// Adds a workload that is timed on a new pool, after a shorter pass to warm it up.
+    pub(crate) fn warm(self, kind: Kind, workload: fn(&P, &Job) -> Sample) -> Self {
+        let start = Arc::clone(&self.start);
+        self.runs(kind, move |job| warmed_up(start(job.setup), job, workload))
     }
 
     /// Adds the workloads that every general-purpose pool runs.

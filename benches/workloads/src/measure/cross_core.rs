@@ -10,8 +10,8 @@ use crossbeam_utils::CachePadded;
 const TRIPS: u32 = 64;
 const BURSTS: u32 = 8;
 
-/// Spins before giving up, as we must if the two threads never run at the same time.
-const SPINS: u32 = 20_000_000;
+/// On a busy machine the two threads may never run at the same time.
+const GIVE_UP: Duration = Duration::from_millis(10);
 
 /// The time for a cache line to go from the first core to the second and back.
 ///
@@ -30,13 +30,18 @@ pub fn cross_core_latency() -> Option<Duration> {
 /// Returns the ball whenever its count has our parity, and gives the quickest burst's mean.
 fn play(ball: &AtomicU32, core: CoreId, parity: u32) -> Option<Duration> {
     core_affinity::set_for_current(core);
+    let began = Instant::now();
     let mut quickest = Duration::MAX;
     for burst in 0..BURSTS {
         let start = Instant::now();
         for trip in 0..TRIPS {
             let turn = 2 * (burst * TRIPS + trip) + parity;
             // ORDERING: Relaxed, since the count is all that the threads share.
-            (0..SPINS).find(|_| ball.load(Relaxed) == turn)?;
+            while !(0..10_000).any(|_| ball.load(Relaxed) == turn) {
+                if began.elapsed() > GIVE_UP {
+                    return None;
+                }
+            }
             ball.store(turn + 1, Relaxed);
         }
         quickest = quickest.min(start.elapsed());

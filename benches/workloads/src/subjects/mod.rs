@@ -1,6 +1,7 @@
 //! The subjects that are built in.
 
 mod jdk;
+mod ours;
 mod peers;
 
 pub(crate) use jdk::subjects as jdk;
@@ -8,5 +9,5 @@ pub(crate) use jdk::subjects as jdk;
 use crate::Subject;
 
 pub(crate) fn rust() -> Vec<Subject> {
-    peers::subjects()
+    [ours::subjects(), peers::subjects()].concat()
 }

@@ -92,11 +92,11 @@ impl Rayon {
     }
 
     fn join(self, job: &Job) -> Sample {
-        fn fib(n: u32) -> u64 {
+        fn fib(n: u64) -> u64 {
             if n < 2 {
-                return n.into();
+                return n;
             }
-            let (a, b) = rayon::join(move || fib(n - 1), move || fib(n - 2));
+            let (a, b) = rayon::join(|| fib(n - 1), || fib(n - 2));
             a + b
         }
         let sample = special::join(job, &|n| self.pool.install(|| fib(n)));
@@ -215,15 +215,12 @@ fn tokio_timers(runtime: &Runtime, job: &Job) -> Sample {
 }
 
 fn chili_join(job: &Job) -> Sample {
-    fn fib(scope: &mut chili::Scope<'_>, n: u32) -> u64 {
+    fn fib(scope: &mut chili::Scope<'_>, n: u64) -> u64 {
         if n < 2 {
-            return n.into();
+            return n;
         }
         // chili runs its second closure first.
-        let (b, a) = scope.join(
-            move |scope| fib(scope, n - 2),
-            move |scope| fib(scope, n - 1),
-        );
+        let (b, a) = scope.join(|scope| fib(scope, n - 2), |scope| fib(scope, n - 1));
         a + b
     }
     let pool = chili::ThreadPool::with_config(chili::Config {

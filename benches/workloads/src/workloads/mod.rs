@@ -5,6 +5,7 @@
 pub(crate) mod costs;
 mod gate;
 pub(crate) mod latency;
+pub(crate) mod service;
 pub(crate) mod special;
 mod tally;
 pub(crate) mod throughput;

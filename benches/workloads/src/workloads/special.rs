@@ -10,10 +10,10 @@ use crate::measure::Stopwatch;
 
 /// Times `fib`, which must fork and join at every call with `n` of 2 or more, and work on `n - 1`
 /// itself. It gets the largest `n`, up to 30, that the job has room for, as often as fits.
-pub(crate) fn join(job: &Job, fib: &dyn Fn(u32) -> u64) -> Sample {
+pub(crate) fn join(job: &Job, fib: &dyn Fn(u64) -> u64) -> Sample {
     let fibonacci = |n| (0..n).fold((0, 1), |(a, b), _| (b, a + b)).0;
     let joins = |n| fibonacci(n + 1) - 1;
-    let n: u32 = (2..=30).rfind(|&n| joins(n) <= job.operations).unwrap_or(2);
+    let n: u64 = (2..=30).rfind(|&n| joins(n) <= job.operations).unwrap_or(2);
     let repeats = (job.operations / joins(n)).max(1);
 
     fib(n.saturating_sub(3));
