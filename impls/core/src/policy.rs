@@ -15,7 +15,7 @@ pub enum Policy {
     /// Return the task in an error.
     #[default]
     Abort,
-    /// Run the task on the submitter. After shutdown, discard it.
+    /// Run the task on the submitter. After shutdown, discard it. A timer is rejected instead.
     CallerRuns,
     /// Drop the task.
     Discard,

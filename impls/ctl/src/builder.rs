@@ -102,9 +102,16 @@ impl Builder {
     /// If the sizes do not fit together, the queue's capacity is out of range, or the name holds a
     /// NUL.
     pub fn build(self) -> Result<Pool, BuildError> {
+        self.build_executor("ctl").map(Pool::new)
+    }
+
+    pub(crate) fn build_executor(
+        self,
+        default_name: &str,
+    ) -> Result<Arc<ThreadPoolExecutor>, BuildError> {
         let (sizes, queue) = (self.sizes.resolve()?, self.queue.build()?);
-        let chassis = Chassis::new("ctl", self.options)?;
-        Ok(Pool::new(ThreadPoolExecutor::new(sizes, queue, chassis)))
+        let chassis = Chassis::new(default_name, self.options)?;
+        Ok(ThreadPoolExecutor::new(sizes, queue, chassis))
     }
 }
 

@@ -119,7 +119,7 @@ impl<T> Handle<T> {
     ///
     /// A task that has not started never will. One that has runs on, and its value is dropped.
     pub fn cancel(&self) -> bool {
-        self.0.status.cancel(Phase::Cancelled)
+        self.0.status.cancel_quietly()
     }
 
     /// [`cancel`](Self::cancel), and interrupt the task if it is running.

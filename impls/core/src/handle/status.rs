@@ -18,6 +18,7 @@ use std::fmt;
 use slab::Slab;
 
 use crate::Panic;
+use crate::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::sync::thread::{self, Thread};
 use crate::sync::{Backoff, Deadline, Mutex, UnsafeCell, VolatileBool, VolatileU8, WaitError};
 
@@ -74,6 +75,8 @@ pub struct Status {
     phase: VolatileU8,
     /// Whether anyone ever listened. Most tasks end with no listener, and skip the lock.
     listened: VolatileBool,
+    /// ORDERING: Relaxed. The queue that uses it does so under its own lock.
+    queue_slot: AtomicU32,
     runner: UnsafeCell<Option<Thread>>,
     listeners: Mutex<Option<Box<Slab<Listener>>>>,
 }
@@ -87,6 +90,7 @@ impl Status {
         Self {
             phase: VolatileU8::new(Phase::Queued as u8),
             listened: VolatileBool::new(false),
+            queue_slot: AtomicU32::new(0),
             runner: UnsafeCell::new(None),
             listeners: Mutex::new(None),
         }
@@ -154,6 +158,24 @@ impl Status {
         if self.step(Phase::Queued, Phase::Abandoned) {
             self.tell_listeners();
         }
+    }
+
+    /// Where a queue last put the task, for one that removes it on cancellation. Only a hint.
+    #[doc(alias = "heapIndex")]
+    #[inline]
+    pub fn queue_slot(&self) -> u32 {
+        self.queue_slot.load(Relaxed)
+    }
+
+    /// Sets [`queue_slot`](Self::queue_slot). Read and write it under the queue's lock.
+    #[inline]
+    pub fn set_queue_slot(&self, slot: u32) {
+        self.queue_slot.store(slot, Relaxed);
+    }
+
+    /// Cancels without an interrupt. Returns `false` if it is too late.
+    pub(crate) fn cancel_quietly(&self) -> bool {
+        self.cancel(Phase::Cancelled)
     }
 
     /// Cancels, going from Running by way of `if_running`. Returns `false` if it is too late.

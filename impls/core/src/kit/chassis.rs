@@ -82,6 +82,14 @@ impl Chassis {
         self.host.new_thread()
     }
 
+    /// Puts the pool's [wrappers](crate::Configure::wrap_tasks) around a task. Runs user code.
+    ///
+    /// The owner does this for every submission. An engine needs it only to queue a task itself.
+    pub fn wrap(&self, task: Task) -> Task {
+        let wrappers = self.wrappers.iter();
+        wrappers.fold(task, |task, wrap| task.around_boxed(wrap()))
+    }
+
     /// Runs a task between its hooks, on a worker. Runs user code, and never unwinds.
     ///
     /// # Errors

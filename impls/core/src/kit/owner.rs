@@ -51,11 +51,8 @@ impl<E: Engine> Owner<E> {
 
     fn offer_wrapped(&self, task: Task) -> Result<(), Refusal> {
         let wrappers = &self.chassis().wrappers;
-        let wrapped = wrappers
-            .iter()
-            .fold(task, |task, wrap| task.around_boxed(wrap()));
         self.engine
-            .execute(wrapped)
+            .execute(self.chassis().wrap(task))
             .map_err(|Refusal { task, reason }| {
                 // Unwrapped again, or each retry would add a layer.
                 let task = wrappers.iter().fold(task, |task, _| task.peel());

@@ -22,6 +22,8 @@ impl<E: Engine> Owner<E> {
             (Policy::Discard, _) | (Policy::CallerRuns, Reason::ShutDown) => {
                 Ok(discard(refusal.task))
             }
+            // The caller would have to start it early, or wait for it.
+            (Policy::CallerRuns, _) if refusal.task.due().is_some() => Err(self.rejection(refusal)),
             (Policy::CallerRuns, _) => {
                 caller_panic = self.chassis().run_without_hooks(refusal.task).err();
                 Ok(Admission::RanOnCaller)

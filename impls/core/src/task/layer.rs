@@ -2,6 +2,7 @@
 
 use super::{Runnable, Task};
 use crate::Status;
+use crate::sync::Instant;
 
 /// Code that is handed a task in order to run it.
 pub(crate) type Around = Box<dyn FnOnce(Task) + Send>;
@@ -37,6 +38,10 @@ impl Runnable for Layered {
             Layer::Priority(priority) => priority,
             _ => self.inner.priority(),
         }
+    }
+
+    fn due(&self) -> Option<Instant> {
+        self.inner.due()
     }
 
     fn status(&self) -> Option<&Status> {

@@ -11,6 +11,7 @@ use layer::{Layer, Layered};
 use raw::RawTask;
 
 use crate::handle::{self, Handle, HandleState, Status};
+use crate::sync::Instant;
 
 /// A task of your own type, which policies, hooks and `shutdown_now` can give back to you.
 ///
@@ -42,6 +43,12 @@ pub trait Runnable: Any + Send {
     /// In a priority queue, higher leaves first.
     fn priority(&self) -> i32 {
         0
+    }
+
+    /// When it may start, if it is a timer. A scheduled pool holds it until then.
+    #[doc(alias = "Delayed")]
+    fn due(&self) -> Option<Instant> {
+        None
     }
 
     /// The status of the handle that this task resolves, if it has one.
@@ -148,6 +155,16 @@ impl Task {
     /// The task's priority.
     pub fn priority(&self) -> i32 {
         self.0.view().priority()
+    }
+
+    /// When the task may start, if it is a timer.
+    pub fn due(&self) -> Option<Instant> {
+        self.0.view().due()
+    }
+
+    /// Cancels the task's handle, if it has one, and drops the task.
+    pub fn cancel(self) {
+        self.status().map(Status::cancel_quietly);
     }
 
     /// The status of the task's handle, if it has one.

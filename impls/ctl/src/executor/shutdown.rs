@@ -68,7 +68,7 @@ impl ThreadPoolExecutor {
     /// Terminates the pool if it is time. Everything that lowers the worker count or takes a task
     /// back calls this. Call it with no lock held, and last: it passes on the hook's panic.
     #[inline]
-    pub(super) fn try_terminate(&self) {
+    pub(crate) fn try_terminate(&self) {
         loop {
             let ctl = self.ctl.get();
             if ctl.is_running()

@@ -53,7 +53,7 @@ struct Guarded<T> {
 
 type Guard<'a, T> = ReentrantLockGuard<'a, Guarded<T>>;
 
-/// What a leader does if its deadline passes while items are queued.
+/// What a leader does if its deadline comes before a queued item is due.
 #[derive(Clone, Copy, PartialEq)]
 enum AtDeadline {
     GiveUp,
@@ -166,14 +166,15 @@ impl<T> DelayQueue<T> {
             let alarm = guard.alarm.get();
             let leads = guard.leader.get().is_none() && alarm != Deadline::Never;
             let may_overstay = at_deadline == AtDeadline::Overstay && guard.heap.borrow().len() > 0;
-            let until = match (leads, deadline.has_passed()) {
-                (false, false) => deadline,
-                (true, false) => deadline.min(alarm),
-                (true, true) if may_overstay => {
-                    guard.is_overstayed.set(true);
-                    alarm
-                }
-                (_, true) => return Err(WaitError::TimedOut),
+            let until = if leads && may_overstay && deadline < alarm {
+                guard.is_overstayed.set(true);
+                alarm
+            } else if deadline.has_passed() {
+                return Err(WaitError::TimedOut);
+            } else if leads {
+                deadline.min(alarm)
+            } else {
+                deadline
             };
             if leads {
                 guard.leader.set(caller);
@@ -197,13 +198,74 @@ impl<T> DelayQueue<T> {
     }
 }
 
-impl<T: Send> BlockingQueue<T> for DelayQueue<T> {
-    fn offer(&self, item: T) -> Result<Ticket, T> {
-        let (due, guard) = ((self.due)(&item), self.lock.lock());
-        if self.is_full(&guard) {
+/// Whether an item needs room.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Room {
+    Needed,
+    /// It left the queue only to run, and comes back even if others have filled its place.
+    Reserved,
+}
+
+/// What the scheduled pool needs beyond a queue's usual calls. The closures run under the lock.
+impl<T> DelayQueue<T> {
+    /// Offers an item with a due time of the caller's choosing, and tells `placed` its slot.
+    #[inline]
+    pub(crate) fn offer_at(
+        &self,
+        item: T,
+        due: Instant,
+        room: Room,
+        placed: impl FnOnce(&T, usize),
+    ) -> Result<Ticket, T> {
+        let guard = self.lock.lock();
+        if room == Room::Needed && self.is_full(&guard) {
             return Err(item);
         }
-        Ok(Self::enqueue(&guard, due, item))
+        let ticket = Self::enqueue(&guard, due, item);
+        if let Some((_, item)) = guard.heap.borrow().at(ticket.slot) {
+            placed(item, ticket.slot);
+        }
+        Ok(ticket)
+    }
+
+    /// Lends `read` whatever item is in `slot()`.
+    pub(crate) fn look_in<R>(
+        &self,
+        slot: impl FnOnce() -> usize,
+        read: impl FnOnce(&T) -> Option<R>,
+    ) -> Option<R> {
+        let guard = self.lock.lock();
+        read(guard.heap.borrow().at(slot())?.1)
+    }
+
+    /// Removes the item in `slot()` if it is the one that is wanted, and says how many are left.
+    #[inline]
+    pub(crate) fn remove_from(
+        &self,
+        slot: impl FnOnce() -> usize,
+        is_wanted: impl FnOnce(&T) -> bool,
+    ) -> Option<(T, usize)> {
+        let guard = self.lock.lock();
+        let mut heap = guard.heap.borrow_mut();
+        let (ticket, _) = heap.at(slot()).filter(|(_, item)| is_wanted(item))?;
+        let removed = (heap.remove(ticket)?, heap.len());
+        drop(heap);
+        Self::one_left(&guard);
+        Some(removed)
+    }
+
+    /// Takes the head, due or not.
+    pub(crate) fn remove_head(&self) -> Option<T> {
+        let guard = self.lock.lock();
+        let item = guard.heap.borrow_mut().pop();
+        item.inspect(|_| Self::one_left(&guard))
+    }
+}
+
+impl<T: Send> BlockingQueue<T> for DelayQueue<T> {
+    fn offer(&self, item: T) -> Result<Ticket, T> {
+        let due = (self.due)(&item);
+        self.offer_at(item, due, Room::Needed, |_, _| ())
     }
 
     fn offer_until(&self, item: T, deadline: Deadline) -> Result<Ticket, NotQueued<T>> {

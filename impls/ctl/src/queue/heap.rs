@@ -48,6 +48,13 @@ impl<K: Ord + Copy, T> Heap<K, T> {
         self.items.0.len()
     }
 
+    /// The item that is in `slot` now, and its ticket.
+    pub(super) fn at(&self, slot: usize) -> Option<(Ticket, &T)> {
+        let (serial, item) = self.items.0.get(slot)?;
+        let serial = *serial;
+        Some((Ticket { serial, slot }, item))
+    }
+
     pub(super) fn least_key(&mut self) -> Option<K> {
         loop {
             let Reverse((key, ticket)) = *self.entries.peek()?;

@@ -28,6 +28,7 @@ mod ring;
 pub use array::ArrayQueue;
 pub use contract::{BlockingQueue, NotQueued, Ticket};
 pub use delay::DelayQueue;
+pub(crate) use delay::Room;
 pub use hand_off::HandOffQueue;
 pub use linked::LinkedQueue;
 pub use one_lock::OneLockQueue;
