@@ -26,9 +26,27 @@ test *args:
 docs:
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
 
-# Build the book into target/book; `just book serve --open` shows it while you edit
-book *args="build": (_need "mdbook" mdbook_version)
-    mdbook "$@" book
+# Build the book into target/book, and check its links and includes
+book: (_need "mdbook" mdbook_version)
+    mdbook build book
+    cargo test -p poollab-book-checks --test book -- --include-ignored
+
+# Open the book in a browser, and rebuild it as you edit
+read: (_need "mdbook" mdbook_version)
+    mdbook serve --open --dest-dir target/book-served book
+
+# Draw the saved results as charts and a page; arguments go to `poollab report`
+report *args:
+    cargo run --release -- report "$@"
+
+# Make the results in DIR the published ones, in reports/reference
+publish dir="poollab-report": (report "--out" dir) && republish
+    cp "$1/results.json" reports/reference/results.json
+
+# Redraw the published results, after a change to the report's code
+republish:
+    rm -rf reports/reference/charts
+    cargo run -- report --book --out reports/reference
 
 _need crate version:
     @{{ crate }} --version 2>/dev/null | grep -qwE 'v?{{ version }}' \

@@ -1,6 +1,7 @@
 //! The commands. Each has a file with its `Args` and its `run`.
 
 mod bench;
+mod report;
 
 use clap::Subcommand;
 
@@ -11,12 +12,15 @@ use crate::output::Output;
 pub(crate) enum Command {
     /// Time the pools side by side
     Bench(bench::Args),
+    /// Draw saved results as charts and a page
+    Report(report::Args),
 }
 
 impl Command {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
         match self {
             Self::Bench(args) => bench::run(args, out),
+            Self::Report(args) => report::run(args, out),
         }
     }
 }
