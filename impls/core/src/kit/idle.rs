@@ -8,6 +8,8 @@
 //! 2. Many producers may have relied on one searcher. So the last to stop searching wakes another
 //!    if work remains.
 
+use std::time::Duration;
+
 use crossbeam_utils::CachePadded;
 
 use crate::sync::thread::{self, Thread};
@@ -104,7 +106,7 @@ impl Idle {
         let streaming = !MODEL_CHECKED && self.streaming.load();
         if streaming {
             // On a producer's heels, every task costs both threads a cache miss. Let it get ahead.
-            (0..4).for_each(|_| thread::yield_now());
+            Backoff::pause(Duration::from_micros(4));
         }
         // One spinning worker answers as quickly as many.
         let mut backoff = (others.searching() == 0).then(Backoff::new);

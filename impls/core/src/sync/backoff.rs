@@ -1,8 +1,9 @@
 //! Waiting briefly without parking.
 
 use std::hint;
+use std::time::Duration;
 
-use super::{MODEL_CHECKED, thread};
+use super::{Clock, MODEL_CHECKED, thread};
 
 /// A short wait for something that is probably about to happen.
 ///
@@ -25,6 +26,14 @@ impl Backoff {
     /// A wait that only yields, for when the awaited thread is known to be slow.
     pub fn yielding() -> Self {
         Self { steps: Self::SPINS }
+    }
+
+    /// Yields for a few microseconds of real time, which is too short to be worth a timer.
+    pub(crate) fn pause(duration: Duration) {
+        let end = Clock::System.now() + duration;
+        while !MODEL_CHECKED && Clock::System.now() < end {
+            thread::yield_now();
+        }
     }
 
     /// Whether it is time to park.

@@ -4,7 +4,7 @@
 //! [`fits`], or else a `Box<R>`. It is moved out or dropped exactly once.
 
 use std::any::Any;
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::Runnable;
@@ -12,10 +12,14 @@ use super::Runnable;
 /// Five words: with the vtable and a queue's two, a task fills one cache line.
 type Storage = MaybeUninit<[usize; 5]>;
 
+/// A task is copied several times on its way to a worker. If one copy is cut into other pieces
+/// than the copy before, the processor stalls, which costs more than the queue does. The alignment
+/// and the `Cell` (which keeps `Option` from looking inside) make every copy three equal pieces.
+#[repr(C, align(16))]
 pub(super) struct RawTask {
-    vtable: &'static VTable,
-    /// A cell, because the task may have cells of its own. That also makes this type `!Sync`.
+    /// A cell, because the task may have cells of its own.
     storage: UnsafeCell<Storage>,
+    vtable: Cell<&'static VTable>,
 }
 
 struct VTable {
@@ -76,7 +80,7 @@ impl RawTask {
             }
         }
         Self {
-            vtable: VTable::of::<R>(),
+            vtable: Cell::new(VTable::of::<R>()),
             storage: UnsafeCell::new(storage),
         }
     }
@@ -85,12 +89,12 @@ impl RawTask {
     pub(super) fn run(self) {
         let this = ManuallyDrop::new(self);
         // SAFETY: I1. `this` is never dropped, so the task moves out once.
-        unsafe { (this.vtable.run)(this.storage.get()) }
+        unsafe { (this.vtable.get().run)(this.storage.get()) }
     }
 
     pub(super) fn view(&self) -> &dyn Runnable {
         // SAFETY: I1. The task stays where it is for as long as `self` is borrowed.
-        unsafe { &*(self.vtable.view)(self.storage.get()) }
+        unsafe { &*(self.vtable.get().view)(self.storage.get()) }
     }
 
     pub(super) fn downcast<R: Runnable>(self) -> Result<R, Self> {
@@ -107,6 +111,6 @@ impl Drop for RawTask {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: I1. Whatever moves the task out skips this destructor.
-        unsafe { (self.vtable.drop)(self.storage.get()) }
+        unsafe { (self.vtable.get().drop)(self.storage.get()) }
     }
 }

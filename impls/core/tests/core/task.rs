@@ -53,8 +53,8 @@ fn a_task_of_any_layout_is_run_dropped_or_given_back_whole() {
 }
 
 #[test]
-fn a_task_is_six_words_even_in_an_option() {
-    assert_eq!(size_of::<Option<Task>>(), 6 * size_of::<usize>());
+fn a_task_is_six_words() {
+    assert_eq!(size_of::<Task>(), 6 * size_of::<usize>());
 }
 
 #[test]

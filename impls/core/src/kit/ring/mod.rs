@@ -16,12 +16,14 @@
 mod slots;
 
 use std::marker::PhantomData;
+use std::ops::Range;
+use std::time::Duration;
 use std::{fmt, mem};
 
 use crossbeam_utils::CachePadded;
 use slots::{Place, Slots};
 
-use crate::sync::{MODEL_CHECKED, Mutex, VolatileU64, thread};
+use crate::sync::{Backoff, MODEL_CHECKED, Mutex, VolatileU64, thread};
 use crate::{BuildError, Panic};
 
 const EDITING: u64 = 1 << 63;
@@ -49,7 +51,7 @@ pub struct Ticket(pub u64);
 pub struct Ring<T> {
     tail: CachePadded<Tail>,
     head: CachePadded<VolatileU64>,
-    slots: Slots<(Ticket, T)>,
+    slots: Slots<T>,
     capacity: u64,
     /// Held while `EDITING` is set, so that consumers have something to sleep on.
     editor: Mutex<()>,
@@ -124,7 +126,7 @@ impl<T> Ring<T> {
     }
 
     #[inline]
-    fn full_place(&self, position: u64) -> Option<Place<'_, (Ticket, T)>> {
+    fn full_place(&self, position: u64) -> Option<Place<'_, T>> {
         self.slots.get(position).filter(Place::is_full)
     }
 
@@ -139,12 +141,12 @@ impl<T> Ring<T> {
             return Err(value);
         };
         // SAFETY: it was free, and this thread moved `tail` past it (I1).
-        unsafe { place.fill((Ticket(position), value)) };
+        unsafe { place.fill(Ticket(position), value) };
         Ok(Ticket(position))
     }
 
     #[inline]
-    fn claim_back(&self) -> Option<(u64, Place<'_, (Ticket, T)>)> {
+    fn claim_back(&self) -> Option<(u64, Place<'_, T>)> {
         let Tail { next, room_until } = &*self.tail;
         loop {
             let position = next.load();
@@ -160,9 +162,10 @@ impl<T> Ring<T> {
                 // Another producer was first, or the last lap's consumer is still reading.
                 thread::yield_now();
             } else if next.compare_exchange(position, position + 1).is_ok() {
+                self.slots.prefetch_after(position);
                 return Some((position, place));
             } else {
-                step_aside();
+                step_aside(next, 1);
             }
         }
     }
@@ -178,42 +181,55 @@ impl<T> Ring<T> {
     }
 
     /// Takes the oldest entry, unless it is still being written.
-    #[inline]
+    #[inline(always)]
     pub fn try_pop(&self) -> Option<T> {
-        let mut popped = None;
-        self.try_pop_batch(1, |value| popped = Some(value));
-        popped
+        let position = self.claim_front(1).next()?;
+        // SAFETY: this thread has just claimed it.
+        Some(unsafe { self.take(position) })
     }
 
     /// Hands `receive` up to `limit` entries, oldest first, for one compare-and-set on the head.
     /// Returns how many. If `receive` panics, the rest are lost and their slots never come free.
     #[inline]
     pub fn try_pop_batch(&self, limit: usize, mut receive: impl FnMut(T)) -> usize {
+        let claimed = self.claim_front(limit.min(self.capacity()) as u64);
+        // SAFETY: this thread has just claimed them.
+        let hand_over = |position| receive(unsafe { self.take(position) });
+        claimed.clone().for_each(hand_over);
+        claimed.count()
+    }
+
+    /// Moves `head` past up to `limit` full places, and returns their positions.
+    #[inline]
+    fn claim_front(&self, limit: u64) -> Range<u64> {
         loop {
             let head = self.head.load();
             if head & EDITING != 0 {
                 self.wait_for_editor();
                 continue;
             }
-            let wanted = head..head + limit.min(self.capacity()) as u64;
-            let ready = wanted
-                .map_while(|position| self.full_place(position))
-                .count();
-            let end = head + ready as u64;
-            if ready == 0 {
-                if self.head.load() == head {
-                    return 0;
-                }
-            } else if self.head.compare_exchange(head, end).is_ok() {
-                for position in head..end {
-                    // SAFETY: it was full, and this thread moved `head` past it (I2).
-                    receive(unsafe { self.slots.get_or_allocate(position).empty() }.1);
-                }
-                return ready;
+            let ready = (head..head + limit).map_while(|position| self.full_place(position));
+            let end = head + ready.count() as u64;
+            let head_held = if end == head {
+                self.head.load() == head
             } else {
-                step_aside();
+                self.head.compare_exchange(head, end).is_ok()
+            };
+            if head_held {
+                return head..end;
             }
+            step_aside(&self.head, limit.max(1));
         }
+    }
+
+    /// # Safety
+    ///
+    /// `claim_front` gave the caller this position (I2), and it has not been taken yet.
+    #[inline]
+    unsafe fn take(&self, position: u64) -> T {
+        self.slots.prefetch_after(position);
+        // SAFETY: the caller's promise.
+        unsafe { self.slots.get_or_allocate(position).empty() }
     }
 
     #[cold]
@@ -223,27 +239,28 @@ impl<T> Ring<T> {
 
     /// Takes back the entry that `ticket` names, unless it has left. It takes linear time.
     pub fn remove(&self, ticket: Ticket) -> Option<T> {
-        self.edit(|entry| entry.0 == ticket).pop()
+        self.edit(|issued, _| issued == ticket).pop()
     }
 
     /// Takes out, in order, the entries that `unwanted` picks. Consumers wait meanwhile.
     pub fn remove_where(&self, mut unwanted: impl FnMut(&T) -> bool) -> Vec<T> {
-        self.edit(|entry| unwanted(&entry.1))
+        self.edit(|_, value| unwanted(value))
     }
 
     /// Takes out every entry, in order.
     pub fn drain(&self) -> Vec<T> {
-        self.edit(|_| true)
+        self.edit(|_, _| true)
     }
 
-    fn edit(&self, mut unwanted: impl FnMut(&(Ticket, T)) -> bool) -> Vec<T> {
+    fn edit(&self, mut unwanted: impl FnMut(Ticket, &T) -> bool) -> Vec<T> {
         let editor = self.editor.lock();
         let head = self.head.fetch_or(EDITING);
         let places: Vec<_> = (head..self.tail.next.load())
             .map(|at| self.wait_until_full(at))
             .collect();
         // SAFETY: each place is full, and this thread set `EDITING` (I3).
-        let pick = |place: &Place<'_, _>| unsafe { place.edit(|entry| unwanted(entry)) };
+        let pick =
+            |place: &Place<'_, _>| unsafe { place.edit(|ticket, value| unwanted(*ticket, value)) };
         let picked = Panic::catch(|| places.iter().map(pick).collect::<Vec<_>>());
         // SAFETY: the same.
         let removed = picked.map(|picked| unsafe { take_picked(&places, &picked) });
@@ -254,7 +271,7 @@ impl<T> Ring<T> {
     }
 
     /// Waits out a producer that is between its claim and its stamp.
-    fn wait_until_full(&self, position: u64) -> Place<'_, (Ticket, T)> {
+    fn wait_until_full(&self, position: u64) -> Place<'_, T> {
         loop {
             match self.full_place(position) {
                 Some(place) => return place,
@@ -269,31 +286,49 @@ impl<T> Ring<T> {
 /// # Safety
 ///
 /// Every place is full, and the caller has claimed it.
-unsafe fn take_picked<T>(places: &[Place<'_, (Ticket, T)>], picked: &[bool]) -> Vec<T> {
+unsafe fn take_picked<T>(places: &[Place<'_, T>], picked: &[bool]) -> Vec<T> {
     let mut front = places.len();
     for stays in (0..places.len()).rev().filter(|&index| !picked[index]) {
         front -= 1;
         if stays != front {
             // SAFETY: the caller's promise, and the two places differ.
-            unsafe { places[stays].edit(|a| places[front].edit(|b| mem::swap(a, b))) };
+            unsafe {
+                places[stays].edit(|ticket, value| {
+                    places[front].edit(|other_ticket, other_value| {
+                        mem::swap(ticket, other_ticket);
+                        mem::swap(value, other_value);
+                    });
+                });
+            }
         }
     }
     // SAFETY: the caller's promise.
-    let mut removed: Vec<_> = places[..front]
-        .iter()
-        .map(|place| unsafe { place.empty() })
-        .collect();
+    let take = |place: &Place<'_, T>| unsafe { (place.edit(|ticket, _| *ticket), place.empty()) };
+    let mut removed: Vec<_> = places[..front].iter().map(take).collect();
     // Swapping shuffled them, and tickets are issued in order.
     removed.sort_by_key(|&(ticket, _)| ticket);
     removed.into_iter().map(|(_, value)| value).collect()
 }
 
-/// After a lost race. Trying again at once would only take the cache line back from the winner.
+/// After a lost race for `end`, which a claim moves by up to `stride`.
+///
+/// Two threads that take turns at one end are slower than one alone, because its cache line has to
+/// travel for each claim. So the loser stays away, for a bounded time, while the winner is quick.
 #[cold]
-fn step_aside() {
-    // To a checker, a yield means that this thread cannot go on until another has.
-    if !MODEL_CHECKED {
-        thread::yield_now();
+fn step_aside(end: &VolatileU64, stride: u64) {
+    /// About what a claim costs when the line travels.
+    const QUICK_NANOS: u64 = 200;
+    if MODEL_CHECKED {
+        return;
+    }
+    let mut seen = end.load();
+    for pause_nanos in (0..6).map(|round| 2_000 << round) {
+        Backoff::pause(Duration::from_nanos(pause_nanos));
+        let now = end.load();
+        if now.wrapping_sub(seen) / stride < pause_nanos / QUICK_NANOS {
+            return;
+        }
+        seen = now;
     }
 }
 

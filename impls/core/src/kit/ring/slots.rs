@@ -10,7 +10,8 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use crate::sync::{UnsafeCell, VolatilePtr, VolatileU64};
+use super::Ticket;
+use crate::sync::{MODEL_CHECKED, UnsafeCell, VolatilePtr, VolatileU64};
 
 const CHUNK: u64 = 256;
 
@@ -18,6 +19,7 @@ const CHUNK: u64 = 256;
 #[repr(align(64))]
 pub(super) struct Slot<T> {
     stamp: VolatileU64,
+    ticket: UnsafeCell<Ticket>,
     entry: UnsafeCell<MaybeUninit<T>>,
 }
 
@@ -76,10 +78,21 @@ impl<T> Slots<T> {
         }
     }
 
+    /// Starts fetching a slot that will be written soon after `position`'s. Another core has it,
+    /// and each entry's locked instruction would otherwise wait out that whole journey.
+    #[inline]
+    pub(super) fn prefetch_after(&self, position: u64) {
+        const AHEAD: u64 = 16;
+        if !MODEL_CHECKED && let Some(place) = self.get(position + AHEAD) {
+            prefetch_for_writing(place.slot);
+        }
+    }
+
     #[cold]
     fn allocate(&self, position: u64) {
         let slot = |_| Slot {
             stamp: VolatileU64::new(0),
+            ticket: UnsafeCell::new(Ticket(0)),
             entry: UnsafeCell::new(MaybeUninit::uninit()),
         };
         let chunk: Box<[Slot<T>]> = (0..self.chunk_len()).map(slot).collect();
@@ -97,6 +110,19 @@ impl<T> Slots<T> {
     unsafe fn free(&self, chunk: *mut Slot<T>) {
         // SAFETY: the caller's promise.
         drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(chunk, self.chunk_len())) });
+    }
+}
+
+#[inline]
+fn prefetch_for_writing<T>(slot: &Slot<T>) {
+    cfg_select! {
+        all(target_arch = "x86_64", not(miri)) => {
+            // SAFETY: a prefetch is only a hint, and changes no register or memory.
+            unsafe {
+                std::arch::asm!("prefetchw [{}]", in(reg) slot, options(nostack, readonly, preserves_flags));
+            }
+        }
+        _ => { _ = slot; }
     }
 }
 
@@ -127,7 +153,9 @@ impl<T> Place<'_, T> {
     ///
     /// The place is free and the caller has claimed it.
     #[inline]
-    pub(super) unsafe fn fill(&self, entry: T) {
+    pub(super) unsafe fn fill(&self, ticket: Ticket, entry: T) {
+        // SAFETY: the caller's promise.
+        self.slot.ticket.with_mut(|slot| unsafe { *slot = ticket });
         // SAFETY: the caller's promise.
         let write = |slot: *mut MaybeUninit<T>| _ = unsafe { (*slot).write(entry) };
         self.slot.entry.with_mut(write);
@@ -153,10 +181,11 @@ impl<T> Place<'_, T> {
     /// # Safety
     ///
     /// The place is full and the caller has claimed it.
-    pub(super) unsafe fn edit<R>(&self, edit: impl FnOnce(&mut T) -> R) -> R {
-        // SAFETY: the caller's promise and I1.
-        self.slot
-            .entry
-            .with_mut(|slot| edit(unsafe { (*slot).assume_init_mut() }))
+    pub(super) unsafe fn edit<R>(&self, edit: impl FnOnce(&mut Ticket, &mut T) -> R) -> R {
+        let Slot { ticket, entry, .. } = self.slot;
+        ticket.with_mut(|ticket| {
+            // SAFETY: the caller's promise and I1.
+            entry.with_mut(|entry| unsafe { edit(&mut *ticket, (*entry).assume_init_mut()) })
+        })
     }
 }
