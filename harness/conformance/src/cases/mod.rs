@@ -15,6 +15,7 @@ mod per_task;
 mod queue;
 mod reject;
 mod safe;
+mod sched;
 mod size;
 mod state;
 mod stats;
@@ -51,6 +52,11 @@ const TABLES: &[&[Case]] = &[
     safe::fates::CASES,
     safe::resources::CASES,
     safe::threads::CASES,
+    sched::delay_queue::CASES,
+    sched::one_shot::CASES,
+    sched::periodic::CASES,
+    sched::safe::CASES,
+    sched::shutdown::CASES,
     size::CASES,
     state::CASES,
     stats::CASES,
@@ -148,7 +154,7 @@ mod tests {
     use super::*;
 
     /// Clauses on parts that have no cases yet. An entry that is no longer needed fails the test.
-    const AWAITED: &[&str] = &["SCHED", "FJ", "CF", "QUEUE-1", "SAFE-12", "SAFE-14"];
+    const AWAITED: &[&str] = &["FJ", "CF", "SAFE-14"];
 
     #[test]
     fn every_clause_has_a_case_or_a_reason() {

@@ -21,7 +21,11 @@ fn queue_of(cx: &Context, elements: &[u32]) -> Check<Arc<DelayQueue<u32>>> {
 }
 
 /// A thread that waits for an element, and says which it got and when.
-fn consumer(cx: &Context, queue: &Arc<DelayQueue<u32>>, deadline: Deadline) -> Check<Caller<Result<(u32, u64), WaitError>>> {
+fn consumer(
+    cx: &Context,
+    queue: &Arc<DelayQueue<u32>>,
+    deadline: Deadline,
+) -> Check<Caller<Result<(u32, u64), WaitError>>> {
     let queue = Arc::clone(queue);
     let consumer = Caller::start(move || Ok((queue.poll_until(deadline)?, seconds_now())));
     cx.still_waits("the consumer", &consumer)?;
@@ -30,7 +34,11 @@ fn consumer(cx: &Context, queue: &Arc<DelayQueue<u32>>, deadline: Deadline) -> C
 
 fn only_what_is_due_comes_out(cx: &Context) -> Check {
     let queue = queue_of(cx, &[3, 9, 1, 2])?;
-    expect("poll, drain and the length", (queue.poll(), queue.drain(), queue.len()), (None, vec![], 4))?;
+    expect(
+        "poll, drain and the length",
+        (queue.poll(), queue.drain(), queue.len()),
+        (None, vec![], 4),
+    )?;
     expect("the head's due time", queue.next_due(), Some(Instant::now() + SECOND))?;
     cx.advance(3 * SECOND)?;
     expect("those later", (queue.poll(), queue.drain(), queue.len()), (Some(1), vec![2, 3], 1))
@@ -52,5 +60,9 @@ fn a_consumer_that_leaves_passes_the_watch_on(cx: &Context) -> Check {
     interrupted.interrupt();
     pass_seconds(cx, 4)?;
     let outcomes = [interrupted.result()?, impatient.result()?, patient.result()?];
-    expect("the outcomes", outcomes, [Err(WaitError::Interrupted), Err(WaitError::TimedOut), Ok((3, 3))])
+    expect(
+        "the outcomes",
+        outcomes,
+        [Err(WaitError::Interrupted), Err(WaitError::TimedOut), Ok((3, 3))],
+    )
 }

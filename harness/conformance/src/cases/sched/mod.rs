@@ -41,7 +41,10 @@ fn pass_seconds(cx: &Context, seconds: u32) -> Check {
 }
 
 /// A periodic task that logs the second of each start. Run n takes `lengths[n]` seconds, or none.
-fn runs_of(starts: &Log<u64>, lengths: &'static [u32]) -> impl FnMut() -> Result<(), Interrupted> + use<> {
+fn runs_of(
+    starts: &Log<u64>,
+    lengths: &'static [u32],
+) -> impl FnMut() -> Result<(), Interrupted> + use<> {
     let (starts, mut lengths) = (starts.clone(), lengths.iter());
     move || {
         starts.push(seconds_now());

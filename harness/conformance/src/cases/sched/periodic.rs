@@ -102,7 +102,11 @@ fn a_periodic_panic_is_counted(cx: &Context) -> Check {
     let series = pool.schedule_with_fixed_delay(SECOND, SECOND, boom)?;
     pass_seconds(cx, 3)?;
     let stats = pool.stats();
-    expect("the panics, runs and threads", (stats.panics, stats.completed, stats.threads_started), (1, 1, 1))?;
+    expect(
+        "the panics, runs and threads",
+        (stats.panics, stats.completed, stats.threads_started),
+        (1, 1, 1),
+    )?;
     expect_match!(
         "the outcome",
         series.get(),

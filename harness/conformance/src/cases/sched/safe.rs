@@ -26,7 +26,11 @@ fn a_timer_with_no_worker_is_rejected(cx: &Context) -> Check {
     let none = |_| Err(std::io::Error::other("no threads today"));
     let pool = scheduled(cx, defaults(cx, 1).thread_factory(none))?;
     let answer = pool.schedule(SECOND, nothing).map(|_| Admission::Accepted);
-    expect("the answer and the queued count", (told(answer), pool.stats().queued), (Told::NoThread, 0))
+    expect(
+        "the answer and the queued count",
+        (told(answer), pool.stats().queued),
+        (Told::NoThread, 0),
+    )
 }
 
 fn the_number_of_timers_is_bounded(cx: &Context) -> Check {
