@@ -28,10 +28,19 @@ impl Backoff {
         Self { steps: Self::SPINS }
     }
 
-    /// Yields for a few microseconds of real time, which is too short to be worth a timer.
+    /// Stays out of the way for `duration` of real time, unseen by clocks and interrupts.
     pub(crate) fn pause(duration: Duration) {
+        /// A timer overshoots by about twice this. But a thread that only yields still looks busy,
+        /// so the system may leave it a core and make two working threads share one.
+        const WORTH_A_TIMER: Duration = Duration::from_micros(25);
+        if MODEL_CHECKED {
+            return;
+        }
+        if duration >= WORTH_A_TIMER {
+            return std::thread::sleep(duration);
+        }
         let end = Clock::System.now() + duration;
-        while !MODEL_CHECKED && Clock::System.now() < end {
+        while Clock::System.now() < end {
             thread::yield_now();
         }
     }

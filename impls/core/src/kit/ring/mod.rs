@@ -23,7 +23,7 @@ use std::{fmt, mem};
 use crossbeam_utils::CachePadded;
 use slots::{Place, Slots};
 
-use crate::sync::{Backoff, MODEL_CHECKED, Mutex, VolatileU64, thread};
+use crate::sync::{Backoff, Clock, MODEL_CHECKED, Mutex, VolatileU64, thread};
 use crate::{BuildError, Panic};
 
 const EDITING: u64 = 1 << 63;
@@ -317,15 +317,16 @@ unsafe fn take_picked<T>(places: &[Place<'_, T>], picked: &[bool]) -> Vec<T> {
 #[cold]
 fn step_aside(end: &VolatileU64, stride: u64) {
     /// About what a claim costs when the line travels.
-    const QUICK_NANOS: u64 = 200;
+    const QUICK_NANOS: u128 = 200;
     if MODEL_CHECKED {
         return;
     }
     let mut seen = end.load();
-    for pause_nanos in (0..6).map(|round| 2_000 << round) {
-        Backoff::pause(Duration::from_nanos(pause_nanos));
-        let now = end.load();
-        if now.wrapping_sub(seen) / stride < pause_nanos / QUICK_NANOS {
+    for pause_micros in [2, 8, 100, 200] {
+        let start = Clock::System.now();
+        Backoff::pause(Duration::from_micros(pause_micros));
+        let (now, away) = (end.load(), Clock::System.now().since(start));
+        if u128::from(now.wrapping_sub(seen) / stride) < away.as_nanos() / QUICK_NANOS {
             return;
         }
         seen = now;
