@@ -66,6 +66,14 @@ pub enum Capability {
     TypesOf(&'static str),
 }
 
+impl Capability {
+    /// Whether it names one design among several, so that a pool without it is not missing
+    /// anything: a case that needs it is there for pools of that design alone.
+    pub(crate) fn is_a_design(self) -> bool {
+        matches!(self, Self::MortalWorkers | Self::ThreadPerTask | Self::Deques | Self::TypesOf(_))
+    }
+}
+
 /// A number that a pool may report about itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Counter {

@@ -44,6 +44,7 @@ pub struct Cell {
     pub subject: String,
     /// The outcome.
     pub verdict: Verdict,
-    /// What went wrong, or which capabilities kept cases from running.
+    /// What went wrong, or which capabilities kept cases from running. A pass has a detail only
+    /// if it covers part of the clause.
     pub detail: Option<String>,
 }

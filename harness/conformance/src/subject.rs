@@ -111,17 +111,16 @@ impl Subject {
 
     /// Says what kept cases from running, so that a pass on part of a clause does not look whole.
     fn left_out(&self, clause: &Clause, verdict: Verdict) -> Option<String> {
-        let lacking: Vec<Vec<_>> = cases::of(clause)
-            .map(|case| self.lacks(case).map(|need| need.to_string()).collect())
-            .collect();
-        let skipped = || lacking.iter().filter(|needs| !needs.is_empty());
-        let fewest = skipped().min_by_key(|needs| needs.len())?.join(", ");
+        let is_for_another_design = |lacks: &Vec<Capability>| lacks.iter().any(|c| c.is_a_design());
+        let fewest = cases::of(clause)
+            .map(|case| self.lacks(case).collect::<Vec<_>>())
+            .filter(|lacks| !lacks.is_empty())
+            .filter(|lacks| verdict == Verdict::Unsupported || !is_for_another_design(lacks))
+            .min_by_key(|lacks| (is_for_another_design(lacks), lacks.len()))?;
+        let needs = fewest.iter().map(Capability::to_string).collect::<Vec<_>>().join(", ");
         Some(match verdict {
-            Verdict::Unsupported => format!("needs {fewest}"),
-            _ => {
-                let (skipped, all) = (skipped().count(), lacking.len());
-                format!("{skipped} of its {all} cases did not apply; the nearest needs {fewest}")
-            }
+            Verdict::Unsupported => format!("needs {needs}"),
+            _ => format!("checked in part: the rest needs at least {needs}"),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The commands. Each has a file with its `Args` and its `run`.
 
 mod bench;
+mod conform;
 mod report;
 
 use clap::Subcommand;
@@ -14,6 +15,8 @@ pub(crate) enum Command {
     Bench(bench::Args),
     /// Draw saved results as charts and a page
     Report(report::Args),
+    /// Check the pools against the contract
+    Conform(conform::Args),
 }
 
 impl Command {
@@ -21,6 +24,7 @@ impl Command {
         match self {
             Self::Bench(args) => bench::run(args, out),
             Self::Report(args) => report::run(args, out),
+            Self::Conform(args) => conform::run(args, out),
         }
     }
 }

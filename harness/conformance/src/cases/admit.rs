@@ -1,5 +1,6 @@
 //! ADMIT: where a task goes.
 
+use super::state::stop_returns_the_queue_in_order;
 use super::*;
 
 pub(super) const CASES: &[Case] = &[
@@ -20,6 +21,7 @@ pub(super) const CASES: &[Case] = &[
     case!("ADMIT-09", racing_submitters_stay_within_max),
     case!("ADMIT-09", racing_growth_stays_within_max: Growth, Saturation),
     case!("ADMIT-09", shutdown_gives_each_task_one_fate: Shutdown),
+    case!("ADMIT-09", stop_returns_the_queue_in_order: Shutdown, ShutdownNow, Queue),
     case!("ADMIT-09", stop_gives_each_task_one_fate: Shutdown, ShutdownNow, Queue),
     case!("ADMIT-10", one_worker_runs_the_whole_queue: Queue, Saturation, ThreadFactory),
     case!("ADMIT-11", a_failing_factory_leaves_no_trace: Service, ThreadFactory),

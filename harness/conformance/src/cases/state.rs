@@ -103,6 +103,7 @@ fn shutdown_lets_the_running_task_end(cx: &Context) -> Check {
     expect("the tasks that ran", ran.entries(), ["accepted"])
 }
 
+// ANCHOR: case
 fn shutdown_lets_queued_tasks_run(cx: &Context) -> Check {
     let (pool, ran) = (cx.pool(Setup::fixed(1))?, Log::new());
     let gate = cx.occupy(&pool, 1)?;
@@ -113,6 +114,7 @@ fn shutdown_lets_queued_tasks_run(cx: &Context) -> Check {
     cx.terminates(&pool)?;
     expect("the tasks that ran", ran.sorted(), ["a", "b"])
 }
+// ANCHOR_END: case
 
 /// Also PERTASK-02. A work-stealing pool does the opposite: FJ-13.
 pub(super) fn shutdown_refuses_the_pools_own_tasks(cx: &Context) -> Check {
@@ -132,7 +134,7 @@ fn stop_does_not_wait(cx: &Context) -> Check {
     submitter_is_told(&pool, nothing, Told::ShutDown)
 }
 
-/// Also SAFE-13 and FJ-14.
+/// Also ADMIT-09, FJ-14 and SAFE-13.
 pub(super) fn stop_returns_the_queue_in_order(cx: &Context) -> Check {
     let (pool, ran) = (cx.pool(Setup::fixed(1))?, Log::new());
     let gate = cx.occupy(&pool, 1)?;
