@@ -12,17 +12,23 @@
 
 mod backend;
 mod backoff;
+mod cell;
+#[cfg(any(poollab_loom, poollab_shuttle))]
+mod checked_atomic;
 mod clock;
 mod condvar;
 mod mutex;
 mod parker;
 pub mod thread;
 mod time;
+#[cfg(any(poollab_loom, poollab_shuttle))]
+pub mod trace;
 mod volatile;
 mod wait_list;
 
-pub use backend::{UnsafeCell, thread_local};
+pub use backend::thread_local;
 pub use backoff::Backoff;
+pub use cell::UnsafeCell;
 pub use clock::{Clock, ManualClock, Unsettled};
 pub use condvar::Condvar;
 pub use mutex::{Mutex, MutexGuard};
@@ -35,8 +41,8 @@ pub use wait_list::{Interrupted, WaitError, WaitList};
 /// Atomics with explicit orderings, for the few places where a volatile costs too much.
 pub mod atomic {
     pub use super::backend::atomic::{
-        AtomicBool, AtomicIsize, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering,
-        fence,
+        AtomicBool, AtomicI32, AtomicIsize, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, AtomicUsize,
+        Ordering, fence,
     };
 }
 

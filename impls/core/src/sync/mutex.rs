@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::PoisonError;
 
-use super::backend;
+use super::backend::{self, trace};
 
 /// A lock for short critical sections. Waiting for it cannot be interrupted.
 ///
@@ -19,9 +19,9 @@ impl<T> Mutex<T> {
 
     /// Waits for the lock.
     #[inline]
-    #[track_caller]
     pub fn lock(&self) -> MutexGuard<'_, T> {
         let held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        trace!(Lock);
         MutexGuard { held, mutex: self }
     }
 

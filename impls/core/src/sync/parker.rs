@@ -3,7 +3,8 @@
 use std::mem;
 use std::time::Duration;
 
-use super::{Clock, Mutex, backend};
+use super::backend::{self, trace};
+use super::{Clock, Mutex};
 
 /// Made from a mutex and a condvar because loom's own `park` loses permits.
 #[derive(Default)]
@@ -26,6 +27,7 @@ impl Parker {
         let mut state = self.state.lock();
         if *state == State::Running {
             *state = State::Parked;
+            trace!(Park);
             if let Clock::Manual(clock) = clock {
                 clock.count_stopped();
             }

@@ -17,8 +17,9 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{cell::OnceCell, fmt, io, mem::ManuallyDrop};
 
+use super::backend::{self, trace};
 use super::parker::Parker;
-use super::{Clock, Deadline, Interrupted, VolatileBool, WaitError, backend};
+use super::{Clock, Deadline, Interrupted, VolatileBool, WaitError};
 use crate::Panic;
 
 /// Names a thread, to unpark or interrupt it. Clones compare equal.
@@ -33,7 +34,7 @@ struct Inner {
 
 backend::thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "loom's macro has no const form")]
-    static CURRENT: OnceCell<Thread> = OnceCell::new();
+    pub(super) static CURRENT: OnceCell<Thread> = OnceCell::new();
 }
 
 impl Thread {
@@ -48,11 +49,13 @@ impl Thread {
     /// Ends the thread's current [`park`], or else its next one.
     pub fn unpark(&self) {
         self.0.parker.unpark(self.clock());
+        trace!(Unpark(self.clone()));
     }
 
     /// Sets the thread's interrupt flag and wakes it.
     pub fn interrupt(&self) {
         self.0.interrupted.store(true);
+        trace!(Interrupt(self.clone()));
         self.unpark();
     }
 
@@ -258,6 +261,10 @@ impl Unstarted {
             drop(moving);
             outcome
         })?;
+        trace!(Start(
+            thread.clone(),
+            native.thread().name().map(String::from)
+        ));
         Ok(JoinHandle { thread, native })
     }
 

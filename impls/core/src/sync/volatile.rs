@@ -1,7 +1,4 @@
 //! Atomics that behave like Java's `volatile` fields: every access is sequentially consistent.
-//!
-//! Loom weakens `SeqCst` loads and stores to acquire and release, so under loom each is a
-//! read-modify-write, which it does model exactly.
 
 use super::backend::atomic::{
     self,
@@ -29,31 +26,23 @@ macro_rules! volatile {
 
             /// Reads the value.
             #[inline]
-            #[track_caller]
             pub fn load(&self) -> $value {
-                if cfg!(poollab_loom) {
-                    let any = Default::default();
-                    let (Ok(value) | Err(value)) = self.0.compare_exchange(any, any, SeqCst, SeqCst);
-                    value
-                } else {
-                    self.0.load(SeqCst)
-                }
+                self.0.load(SeqCst)
             }
 
             /// Writes the value.
             #[inline]
-            #[track_caller]
             pub fn store(&self, value: $value) {
-                self.swap(value);
+                self.0.store(value, SeqCst);
             }
 
             /// Writes the value after all earlier accesses, but lets later ones overtake it.
             #[doc(alias = "setRelease", alias = "lazySet")]
             #[inline]
-            #[track_caller]
             pub fn store_release(&self, value: $value) {
                 // ORDERING: each caller gives its reason.
                 if cfg!(poollab_loom) {
+                    // Loom would let a later volatile access miss a plain store.
                     self.0.swap(value, Release);
                 } else {
                     self.0.store(value, Release);
@@ -62,7 +51,6 @@ macro_rules! volatile {
 
             /// Writes the value and returns the old one.
             #[inline]
-            #[track_caller]
             pub fn swap(&self, value: $value) -> $value {
                 self.0.swap(value, SeqCst)
             }
@@ -70,7 +58,6 @@ macro_rules! volatile {
             /// Writes `new` if the value is still `seen`. `Err` holds the fresh reading.
             #[doc(alias = "compareAndSet")]
             #[inline]
-            #[track_caller]
             pub fn compare_exchange(&self, seen: $value, new: $value) -> Result<(), $value> {
                 self.0.compare_exchange(seen, new, SeqCst, SeqCst).map(drop)
             }
@@ -89,7 +76,6 @@ macro_rules! volatile_integer {
         impl $name {$(
             #[doc = concat!($does, " and returns the old value.")]
             #[inline]
-            #[track_caller]
             pub fn $operation(&self, operand: $value) -> $value {
                 self.0.$operation(operand, SeqCst)
             }
