@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 use poollab_core::sync::thread::{self, Thread};
 use poollab_core::sync::{
-    Deadline, Interrupted, VolatileI32, VolatileU8, VolatileUsize, WaitError,
+    Deadline, Interrupted, MODEL_CHECKED, VolatileI32, VolatileU8, VolatileUsize, WaitError,
 };
 
 use super::link::Link;
@@ -83,7 +83,7 @@ pub trait Synchronizer {
     /// Waits for the state. An interrupt does not end the wait, and its flag stays set.
     #[inline]
     fn acquire(&self, amount: i32) {
-        if !self.try_barge(amount) {
+        if !self.try_barge(amount) && !step_aside(|| self.try_barge(amount)) {
             self.aqs().join().wait(|| self.try_acquire(amount));
         }
     }
@@ -109,7 +109,7 @@ pub trait Synchronizer {
     #[inline]
     fn acquire_until(&self, amount: i32, deadline: Deadline) -> Result<(), WaitError> {
         thread::check_interrupt()?;
-        if self.try_barge(amount) {
+        if self.try_barge(amount) || step_aside(|| self.try_barge(amount)) {
             return Ok(());
         }
         let place = self.aqs().join();
@@ -123,6 +123,19 @@ pub trait Synchronizer {
             self.aqs().first.wake();
         }
     }
+}
+
+/// Tries twice more before queueing, and in between leaves the lock's cache line to its holder.
+///
+/// Queueing at once usually ends in getting the lock without parking, and two busy threads then
+/// pass that line back and forth on every operation. To a checker a retry adds no behaviour.
+#[cold]
+fn step_aside(try_barge: impl Fn() -> bool) -> bool {
+    let after_a_pause = |_| {
+        (0..4).for_each(|_| thread::yield_now());
+        try_barge()
+    };
+    !MODEL_CHECKED && (0..2).any(after_a_pause)
 }
 
 /// The state word of a [`Synchronizer`], and the threads that wait for it.

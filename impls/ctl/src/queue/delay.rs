@@ -109,6 +109,7 @@ impl<T> DelayQueue<T> {
         Ok(guard)
     }
 
+    #[inline]
     fn enqueue(guard: &Guard<'_, T>, due: Instant, item: T) -> Ticket {
         let ticket = guard.heap.borrow_mut().push(due, item);
         if Deadline::At(due) < guard.alarm.get() {
@@ -134,6 +135,7 @@ impl<T> DelayQueue<T> {
         item.inspect(|_| Self::one_left(guard))
     }
 
+    #[inline]
     fn one_left(guard: &Guard<'_, T>) {
         let mut heap = guard.heap.borrow_mut();
         heap.release_memory();

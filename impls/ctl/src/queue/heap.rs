@@ -9,6 +9,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::num::NonZeroU64;
 
 use slab::Slab;
 
@@ -22,16 +23,25 @@ const ENTRIES_PER_ITEM: usize = 4;
 pub(super) struct Heap<K, T> {
     entries: BinaryHeap<Reverse<(K, Ticket)>>,
     items: Items<T>,
-    accepted: u64,
+    next_serial: NonZeroU64,
 }
 
-/// Each item with its serial number, because a slot is used again.
-struct Items<T>(Slab<(u64, T)>);
+/// Each item with its serial number, because a slot is used again. That the number is never zero
+/// lets the slab mark a vacancy in it, which keeps a task's slot to one cache line.
+struct Items<T>(Slab<(NonZeroU64, T)>);
 
 impl<T> Items<T> {
+    #[inline]
+    fn at(&self, slot: usize) -> Option<(Ticket, &T)> {
+        let (serial, item) = self.0.get(slot)?;
+        let serial = serial.get();
+        Some((Ticket { serial, slot }, item))
+    }
+
+    #[inline]
     fn get(&self, ticket: Ticket) -> Option<&T> {
-        let (serial, item) = self.0.get(ticket.slot)?;
-        (*serial == ticket.serial).then_some(item)
+        let (issued, item) = self.at(ticket.slot)?;
+        (issued == ticket).then_some(item)
     }
 }
 
@@ -40,7 +50,7 @@ impl<K: Ord + Copy, T> Heap<K, T> {
         Self {
             entries: BinaryHeap::new(),
             items: Items(Slab::new()),
-            accepted: 0,
+            next_serial: NonZeroU64::MIN,
         }
     }
 
@@ -49,10 +59,9 @@ impl<K: Ord + Copy, T> Heap<K, T> {
     }
 
     /// The item that is in `slot` now, and its ticket.
+    #[inline]
     pub(super) fn at(&self, slot: usize) -> Option<(Ticket, &T)> {
-        let (serial, item) = self.items.0.get(slot)?;
-        let serial = *serial;
-        Some((Ticket { serial, slot }, item))
+        self.items.at(slot)
     }
 
     pub(super) fn least_key(&mut self) -> Option<K> {
@@ -65,11 +74,13 @@ impl<K: Ord + Copy, T> Heap<K, T> {
         }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, key: K, item: T) -> Ticket {
-        self.accepted += 1;
+        let serial = self.next_serial;
+        self.next_serial = serial.saturating_add(1);
         let ticket = Ticket {
-            serial: self.accepted,
-            slot: self.items.0.insert((self.accepted, item)),
+            serial: serial.get(),
+            slot: self.items.0.insert((serial, item)),
         };
         self.entries.push(Reverse((key, ticket)));
         ticket
@@ -81,14 +92,20 @@ impl<K: Ord + Copy, T> Heap<K, T> {
         self.remove(ticket)
     }
 
+    #[inline]
     pub(super) fn remove(&mut self, ticket: Ticket) -> Option<T> {
         self.items.get(ticket)?;
         let (_, item) = self.items.0.remove(ticket.slot);
         if self.entries.len() > ENTRIES_PER_ITEM * (self.len() + 1) {
-            let items = &self.items;
-            self.entries.retain(|entry| items.get(entry.0.1).is_some());
+            self.sweep();
         }
         Some(item)
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        let items = &self.items;
+        self.entries.retain(|entry| items.get(entry.0.1).is_some());
     }
 
     /// Visits the items in order. A panic in `unwanted` changes nothing.

@@ -64,6 +64,7 @@ impl Engine for Scheduler {
         self.executor.chassis()
     }
 
+    #[inline]
     fn execute(self: &Arc<Self>, task: Task) -> Result<(), Refusal> {
         self.delayed_execute(task)
     }
