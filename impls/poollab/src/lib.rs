@@ -6,4 +6,6 @@
 pub use poollab_condvar as condvar;
 pub use poollab_core::*;
 #[doc(inline)]
+pub use poollab_ctl as ctl;
+#[doc(inline)]
 pub use poollab_per_task as per_task;
