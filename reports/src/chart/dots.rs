@@ -13,7 +13,8 @@ use crate::palette::Style;
 
 const COLUMN_GAP: i32 = 12;
 const WIDEST_LABEL: i32 = 250;
-const NARROWEST_PLOT: i32 = 320;
+const NARROWEST_PLOT: i32 = 200;
+const PHONE_WIDTH: i32 = 400;
 /// How far apart the dots of one row are set, so that none hides another.
 const DODGE: i32 = 6;
 
@@ -31,6 +32,8 @@ pub(crate) struct Dots {
 #[derive(Debug, Default)]
 pub(crate) struct Row {
     pub(crate) label: String,
+    /// A second, fainter line under the label.
+    pub(crate) note: Option<String>,
     pub(crate) bold: bool,
     /// Columns of figures between the label and the plot.
     pub(crate) figures: Vec<(String, Ink)>,
@@ -54,16 +57,25 @@ impl Row {
     }
 
     fn height(&self) -> i32 {
-        let text = LINE_HEIGHT * self.label_lines().len().max(1) as i32 + 5;
+        let lines = self.label_lines().len() + usize::from(self.note.is_some());
+        let text = LINE_HEIGHT * lines.max(1) as i32 + 5;
         text.max(DODGE * self.dots.len() as i32 + 12)
     }
 }
 
 impl Dots {
     pub(crate) fn svg(&self) -> String {
+        self.svg_at(WIDTH)
+    }
+
+    pub(crate) fn narrow_svg(&self) -> String {
+        self.svg_at(PHONE_WIDTH)
+    }
+
+    fn svg_at(&self, width: i32) -> String {
         let edges = self.column_edges();
         let left = edges.last().unwrap_or(&0) + COLUMN_GAP;
-        let width = WIDTH.max(left + NARROWEST_PLOT);
+        let width = width.max(left + NARROWEST_PLOT);
         let legend = self.legend_places(width);
         let top = legend.last().map_or(0, |(_, y)| y + LINE_HEIGHT);
         let bottom = top + self.rows.iter().map(Row::height).sum::<i32>().max(1);
@@ -92,7 +104,7 @@ impl Dots {
                 let rule = [(MARGIN, y), (across.1, y)];
                 area.draw(&PathElement::new(rule, Ink::Grid.colour()))?;
                 write_row(area, row, &edges, middle)?;
-                draw_dots(area, &row.dots, x, middle, left..width)?;
+                draw_dots(area, &row.dots, x, middle, left..width, self.par)?;
             }
             Ok(())
         })
@@ -101,7 +113,11 @@ impl Dots {
     /// The right edge of the labels, and of each column of figures.
     fn column_edges(&self) -> Vec<i32> {
         let labels = self.rows.iter().flat_map(Row::label_lines);
-        let widest = labels.map(|line| canvas::text_width(&line)).max();
+        let notes = self.rows.iter().filter_map(|row| row.note.clone());
+        let widest = labels
+            .chain(notes)
+            .map(|line| canvas::text_width(&line))
+            .max();
         let mut edges = vec![MARGIN + widest.unwrap_or(0)];
         for column in 0.. {
             let cells = self.rows.iter().filter_map(|row| row.figures.get(column));
@@ -129,20 +145,28 @@ impl Dots {
 
 fn write_row(area: &Area, row: &Row, edges: &[i32], y: i32) -> Drawn {
     let font = if row.bold { Ink::bold } else { Ink::font };
-    canvas::write_lines(area, &row.label_lines(), &font(Ink::Text), (MARGIN, y))?;
+    let lines = row.label_lines();
+    let lift = if row.note.is_some() { 7 } else { 0 };
+    canvas::write_lines(area, &lines, &font(Ink::Text), (MARGIN, y - lift))?;
+    if let Some(note) = &row.note {
+        let at = (MARGIN, y + lift * lines.len() as i32);
+        canvas::write(area, note, &Ink::Muted.small(), HPos::Left, at)?;
+    }
     for ((text, ink), &edge) in row.figures.iter().zip(&edges[1..]) {
         canvas::write(area, text, &ink.font(), HPos::Right, (edge, y))?;
     }
     Ok(())
 }
 
-/// Draws the dots of one row around the height `middle`, keeping their labels within `room`.
+/// Draws the dots of one row around the height `middle`, keeping their labels within `room` and
+/// off the line at `par`.
 fn draw_dots(
     area: &Area,
     dots: &[Dot],
     x: impl Fn(f64) -> i32,
     middle: i32,
     room: Range<i32>,
+    par: Option<f64>,
 ) -> Drawn {
     const MARKER: i32 = 7;
     const TEXT_HEIGHT: i32 = 12;
@@ -173,7 +197,11 @@ fn draw_dots(
                     && other.start < place.end
                     && place.start < other.end
             };
-            room.start <= place.start && place.end <= room.end && !taken.iter().any(hits)
+            let crossed = par.is_some_and(|par| place.contains(&x(par)));
+            room.start <= place.start
+                && place.end <= room.end
+                && !crossed
+                && !taken.iter().any(hits)
         };
         let right = (end + 2..end + 2 + width, HPos::Left, end + 2);
         let left = (start - 2 - width..start - 2, HPos::Right, start - 2);

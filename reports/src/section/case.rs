@@ -132,6 +132,7 @@ fn ranking(case: &Benchmark, title: &str, metric: Metric, palette: &mut Palette)
         };
         Some(Row {
             label: subject.name.clone(),
+            note: None,
             bold: subject.family == Family::Ours,
             figures: vec![(metric.unit().format(summary.median), Ink::Text), ratio],
             dots: vec![Dot {

@@ -4,7 +4,7 @@ use poollab_results::Unit;
 
 use super::scoreboard::ScoreLine;
 use super::{Suite, distinct};
-use crate::chart::{Axis, Dot, Dots, Heading, Ink, Row};
+use crate::chart::{Axis, Dot, Dots, Heading, Row};
 use crate::palette::Palette;
 
 /// The axis ends here, lest one outlier squash all the rest.
@@ -24,11 +24,11 @@ pub(super) fn overview(suites: &[Suite], palette: &mut Palette) -> Option<Dots> 
     let entries = lines.iter().flat_map(|line| &line.entries);
     let scored = entries.filter_map(|entry| Some((entry.subject, entry.score()?.times.value)));
     let (subjects, ratios): (Vec<_>, Vec<_>) = scored.unzip();
-    let mut key = "Right of the line we are ahead; in the tinted part we lose. The best peer is \
-                   named in grey. Marker: ratio of medians. Bar: range that the quartiles allow."
+    let mut key = "Right of the line we are ahead; in the tinted part we lose. \
+                   Marker: the ratio of the medians. Bar: the range that the quartiles allow."
         .to_owned();
     if ratios.iter().any(|&ratio| ratio < WORST_DRAWN) {
-        key += " The worst losses are off the scale, and drawn at the left edge.";
+        key += " A loss that is off the scale is drawn at the left edge.";
     }
     let shown = ratios.iter().map(|ratio| ratio.max(WORST_DRAWN));
     let shown: Vec<_> = shown.chain([0.5, 2.0]).collect();
@@ -56,11 +56,10 @@ fn row(line: &ScoreLine, palette: &mut Palette) -> Row {
             label: Some(score.figure()),
         })
     });
-    let peer = (line.peer.iter()).map(|&(name, _)| (name.to_owned(), Ink::Muted));
     Row {
         label: line.label.clone(),
-        bold: false,
-        figures: peer.collect(),
+        note: (line.peer.as_ref()).map(|(name, _)| format!("vs {name}")),
         dots: dots.collect(),
+        ..Row::default()
     }
 }

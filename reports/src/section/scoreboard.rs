@@ -14,6 +14,8 @@ pub(crate) struct Scoreboard<'a> {
     pub(crate) executors: Vec<&'a str>,
     pub(crate) lines: Vec<ScoreLine<'a>>,
     pub(crate) overview: Option<Figure>,
+    /// The same chart, laid out for a phone.
+    pub(crate) narrow_overview: Option<Figure>,
 }
 
 #[derive(Debug)]
@@ -127,10 +129,12 @@ impl<'a> Scoreboard<'a> {
             .collect();
         let executors = lines.iter().flat_map(|l| &l.entries).map(Entry::executor);
         let executors = distinct(executors);
+        let chart = overview(suites, palette);
         (!lines.is_empty()).then(|| Self {
             executors,
             lines,
-            overview: overview(suites, palette).map(|chart| gallery.add("overview", chart.svg())),
+            overview: (chart.as_ref()).map(|chart| gallery.add("overview", chart.svg())),
+            narrow_overview: chart.map(|chart| gallery.add("overview-narrow", chart.narrow_svg())),
         })
     }
 

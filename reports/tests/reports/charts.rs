@@ -30,6 +30,7 @@ fn there_is_a_chart_for_each_case_sweep_and_experiment() {
             "experiment-x-1",
             "experiment-x-2",
             "experiment-x-3",
+            "overview-narrow",
             "overview",
             "x-2-workers-by-producers",
             "x-workers-2-producers-1-time",
@@ -60,7 +61,9 @@ fn a_marker_stands_at_its_value_on_the_axis() {
 #[test]
 fn an_outside_subject_has_one_colour_throughout() {
     let report = Report::new(&sample::everything("mine"));
-    for (path, chart) in charts(&report).filter(|(path, _)| !path.ends_with("overview.svg")) {
+    for (path, chart) in
+        charts(&report).filter(|(path, _)| !path.to_string_lossy().contains("overview"))
+    {
         // It is the second subject that poollab does not know, so it has the second spare colour.
         let in_colour = |node: Node| node.attribute("fill") == Some("#2E9BD6");
         assert!(chart.descendants().any(in_colour), "{path:?}");
@@ -72,7 +75,7 @@ fn an_outside_subject_has_one_colour_throughout() {
 fn text_stays_text_and_names_stay_in_the_directory() {
     for text in [AWKWARD, "订单", "bell\u{7}", ""] {
         let report = Report::new(&sample::everything(text));
-        assert_eq!(charts(&report).count(), 8);
+        assert_eq!(charts(&report).count(), 9);
         for (path, chart) in charts(&report) {
             assert_eq!(path.components().count(), 2, "{path:?}");
             assert!(!chart.descendants().any(|node| node.has_tag_name("img")));

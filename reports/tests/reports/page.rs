@@ -51,7 +51,7 @@ fn the_scoreboard_shows_wins_draws_and_losses_against_the_best_peer() {
     );
     assert_eq!(
         texts(&page, ".card")[2],
-        "condvar cases against the best peer 0 ahead 0 level 1 behind"
+        "condvar cases vs the best peer 0 ahead 0 level 1 behind"
     );
     assert!(texts(&page, "#speed")[0].contains("We wrote both the benchmarks and our own pools"));
 }
