@@ -35,12 +35,17 @@ book: (_need "mdbook" mdbook_version)
 read: (_need "mdbook" mdbook_version)
     mdbook serve --open --dest-dir target/book-served book
 
+# Time every pool; arguments go to `poollab bench`, and with none criterion runs too
+bench *args:
+    cargo run --release -- bench "$@"
+    [ $# -gt 0 ] || cargo bench -p poollab-bench
+
 # Draw the saved results as charts and a page; arguments go to `poollab report`
 report *args:
     cargo run --release -- report "$@"
 
 # Make the results in DIR the published ones, in reports/reference
-publish dir="poollab-report": (report "--out" dir) && republish
+publish dir="poollab-report": (report "--conform" "--out" dir) && republish
     cp "$1/results.json" reports/reference/results.json
 
 # Redraw the published results, after a change to the report's code

@@ -1,7 +1,8 @@
 //! How a command ends: its exit status and its last words.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
+
+use crate::output::notify;
 
 /// What every command returns.
 pub(crate) type Outcome = Result<(), Failure>;
@@ -38,7 +39,6 @@ pub(crate) fn finish(outcome: Outcome) -> ExitCode {
         Err(Failure::Error(error)) => (1, error),
         Err(Failure::BadInput(error)) => (2, error),
     };
-    // With standard error closed too, there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    notify(format_args!("error: {error:#}"));
     ExitCode::from(status)
 }

@@ -1,6 +1,12 @@
-//! Standard output, for a reader who may leave early (`poollab conform | head`).
+//! Output, for a reader who may leave early (`poollab conform | head`).
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+
+/// Writes a line on standard error. If that is closed, there is nobody left to tell.
+pub(crate) fn notify(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
 
 /// Standard output that remembers whether its reader closed the pipe.
 ///

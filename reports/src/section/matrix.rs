@@ -36,6 +36,8 @@ pub(crate) struct MatrixCell<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Finding {
     Pass,
+    /// A pass on as much of the clause as applies to the pool.
+    PassInPart,
     Fail,
     /// What a failure is in a pool that never promised our contract.
     Differs,
@@ -44,10 +46,11 @@ pub(crate) enum Finding {
 }
 
 impl Finding {
-    /// Also its class in the style sheet.
+    /// Its first word is also its class in the style sheet.
     pub(crate) fn word(self) -> &'static str {
         match self {
             Self::Pass => "pass",
+            Self::PassInPart => "pass in part",
             Self::Fail => "fail",
             Self::Differs => "differs",
             Self::Unsupported => "unsupported",
@@ -58,6 +61,7 @@ impl Finding {
     pub(crate) fn sign(self) -> &'static str {
         match self {
             Self::Pass => "✓",
+            Self::PassInPart => "✓*",
             Self::Fail => "✗ fail",
             Self::Differs => "≠",
             Self::Unsupported => "–",
@@ -81,7 +85,7 @@ impl Tally {
         let mut tally = Self::default();
         for cell in cells {
             *match cell.finding {
-                Finding::Pass => &mut tally.pass,
+                Finding::Pass | Finding::PassInPart => &mut tally.pass,
                 Finding::Fail => &mut tally.fail,
                 Finding::Differs => &mut tally.differs,
                 Finding::Unsupported => &mut tally.unsupported,
@@ -127,16 +131,18 @@ impl<'a> Matrix<'a> {
 
 fn cell<'a>(clause: &'a Clause, column: &'a Column) -> MatrixCell<'a> {
     let cell = clause.cell(&column.name);
+    let detail = cell.and_then(|cell| cell.detail.as_deref());
     MatrixCell {
         subject: &column.name,
         finding: match (cell.map(|cell| cell.verdict), column.family) {
             (None, _) => Finding::Untested,
+            (Some(Verdict::Pass), _) if detail.is_some() => Finding::PassInPart,
             (Some(Verdict::Pass), _) => Finding::Pass,
             (Some(Verdict::Unsupported), _) => Finding::Unsupported,
             (Some(Verdict::Fail), Family::Ours) => Finding::Fail,
             (Some(Verdict::Fail), Family::RustPeer | Family::Jdk) => Finding::Differs,
         },
-        detail: cell.and_then(|cell| cell.detail.as_deref()),
+        detail,
     }
 }
 

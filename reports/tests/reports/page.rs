@@ -118,6 +118,21 @@ fn a_failure_in_someone_elses_pool_is_a_difference() {
 }
 
 #[test]
+fn a_pass_on_part_of_a_clause_is_marked() {
+    let mut conformance = sample::conformance("why");
+    conformance.clauses[0].cells[0].detail = Some("has no hooks".into());
+    let page = page(&Results {
+        conformance: Some(conformance),
+        ..Results::default()
+    });
+    assert_eq!(texts(&page, ".matrix .pass"), ["✓*"]);
+    assert_eq!(
+        texts(&page, ".detail")[0],
+        "ctl, pass in part: has no hooks"
+    );
+}
+
+#[test]
 fn empty_results_name_the_command_to_run() {
     let page = page(&Results::default());
     assert!(texts(&page, "#speed")[0].contains("run poollab compare"));

@@ -1,6 +1,7 @@
 //! The commands. Each has a file with its `Args` and its `run`.
 
 mod bench;
+mod compare;
 mod conform;
 mod report;
 
@@ -11,17 +12,20 @@ use crate::output::Output;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Check and time every pool, and write the report. Start here
+    Compare(compare::Args),
+    /// Check the pools against the contract
+    Conform(conform::Args),
     /// Time the pools side by side
     Bench(bench::Args),
     /// Draw saved results as charts and a page
     Report(report::Args),
-    /// Check the pools against the contract
-    Conform(conform::Args),
 }
 
 impl Command {
     pub(crate) fn run(self, out: &mut Output) -> Outcome {
         match self {
+            Self::Compare(args) => compare::run(args, out),
             Self::Bench(args) => bench::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Conform(args) => conform::run(args, out),

@@ -26,6 +26,21 @@ fn prints_the_path_of_the_page_that_it_wrote() {
 }
 
 #[test]
+fn results_without_a_matrix_get_one() {
+    let dir = TempDir::new().unwrap();
+    let file = dir.path().join(FILE_NAME);
+    Results::default().save(&file).unwrap();
+    let run = finish(poollab().args(["report", "--out"]).arg(dir.path()));
+    assert_eq!(run.status, Some(0), "{run:?}");
+    assert!(
+        fs::read_to_string(run.stdout.trim_end())
+            .unwrap()
+            .contains("STATE-01")
+    );
+    assert!(Results::load(&file).unwrap().conformance.is_some());
+}
+
+#[test]
 fn unusable_results_get_the_cause_and_the_command_and_leave_the_page_alone() {
     for (contents, cause) in [
         (None, "there are no results"),
