@@ -7,7 +7,7 @@ use std::sync::{Mutex, mpsc};
 
 use cap::Cap;
 use poollab_core::sync::ManualClock;
-use poollab_core::{Capacity, Policy, prelude::*};
+use poollab_core::{Capacity, DEFAULT_QUEUE_CAPACITY, Policy, prelude::*};
 
 #[global_allocator]
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
@@ -58,14 +58,22 @@ fn bytes_kept<P: ExecutorService>(backlog: usize, build: impl Fn(&ManualClock) -
 const BURST: usize = 1_000_000;
 /// A backlog of the whole burst takes about fifty times this.
 const NEAR: usize = 1 << 20;
+/// What a ring of the default capacity keeps once it has been full.
+const RING: usize = 64 * DEFAULT_QUEUE_CAPACITY;
 
 #[test]
 fn ctl_gives_its_memory_back() {
-    for (capacity, backlog) in [(Capacity::default(), 65_000), (Capacity::Unbounded, BURST)] {
-        let builder = || poollab_ctl::Pool::builder().core(1).queue_capacity(capacity);
-        let kept = bytes_kept(backlog, |clock| builder().clock(clock).build().unwrap());
-        assert!(kept < NEAR, "{kept} bytes with {capacity:?}");
-    }
+    let builder = || poollab_ctl::Pool::builder().core(1).queue_capacity(Capacity::Unbounded);
+    let kept = bytes_kept(BURST, |clock| builder().clock(clock).build().unwrap());
+    assert!(kept < NEAR, "{kept} bytes");
+}
+
+#[test]
+fn ctl_on_the_ring_keeps_only_its_slots() {
+    let builder = || poollab_ctl::Pool::builder().core(1);
+    let kept =
+        bytes_kept(DEFAULT_QUEUE_CAPACITY - 1, |clock| builder().clock(clock).build().unwrap());
+    assert!(kept < RING + NEAR, "{kept} bytes");
 }
 
 #[test]
