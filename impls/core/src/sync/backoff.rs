@@ -1,5 +1,6 @@
 //! Waiting briefly without parking.
 
+use std::cell::Cell;
 use std::hint;
 use std::time::Duration;
 
@@ -62,10 +63,33 @@ impl Backoff {
         }
         if self.steps < Self::SPINS {
             hint::spin_loop();
-        } else {
-            thread::yield_now();
+        } else if !yield_unless_crowded() {
+            self.steps = Self::SPINS + Self::YIELDS;
+            return false;
         }
         self.steps += 1;
         true
     }
+}
+
+/// Yields, unless this thread keeps finding that it shares its core and had better park.
+///
+/// Two threads that only ever yield to each other stay on one core, even beside an idle one. The
+/// system picks a core afresh when it wakes a thread.
+fn yield_unless_crowded() -> bool {
+    /// A yield with nobody to yield to is quicker than this.
+    const SWITCH: Duration = Duration::from_micros(2);
+    const PATIENCE: u8 = 8;
+    std::thread_local!(static SWITCHES_IN_A_ROW: Cell<u8> = const { Cell::new(0) });
+
+    let switches = SWITCHES_IN_A_ROW.take();
+    if switches == PATIENCE {
+        return false;
+    }
+    let start = Clock::System.now();
+    thread::yield_now();
+    if Clock::System.now().since(start) > SWITCH {
+        SWITCHES_IN_A_ROW.set(switches + 1);
+    }
+    true
 }
