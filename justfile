@@ -11,7 +11,7 @@ default:
     @just --list --unsorted
 
 # Everything that CI checks
-test-all: lint test docs book
+test-all: lint test test-jdk docs book
 
 # Check formatting, and run clippy with warnings denied
 lint:
@@ -21,6 +21,23 @@ lint:
 # Run the tests; arguments go to `cargo test`
 test *args:
     cargo test --workspace "$@"
+
+# Run the tests that need Java; without a JDK they say so, and fail if CI is set
+test-jdk:
+    cargo test --workspace --tests -- --ignored live_jdk
+
+# Play generated scenarios on ctl, condvar and a live JDK, and shrink any difference
+differential count="10000" seed="1":
+    POOLLAB_SCENARIOS="$1" POOLLAB_SEED="$2" \
+        cargo test -p poollab-scenarios --test scenarios -- --include-ignored --nocapture differential::ctl_and differential::live_jdk
+
+# Record the JDK's trace of each example scenario as its snapshot; use JDK 25
+record-jdk:
+    CI=true INSTA_UPDATE=always cargo test -p poollab-scenarios --test scenarios -- --ignored live_jdk_gives_the_snapshots
+
+# Count the JDK's outcomes for the steps that generated scenarios leave out
+scenario-races:
+    cargo test -p poollab-scenarios --test scenarios -- --ignored --nocapture races::evidence
 
 # Build the API documentation, with warnings denied, into target/doc
 docs:

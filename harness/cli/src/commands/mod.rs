@@ -4,6 +4,7 @@ mod bench;
 mod compare;
 mod conform;
 mod report;
+mod run;
 
 use clap::Subcommand;
 
@@ -20,6 +21,8 @@ pub(crate) enum Command {
     Bench(bench::Args),
     /// Draw saved results as charts and a page
     Report(report::Args),
+    /// Play a scenario, step by step, on our pools or on a real JDK
+    Run(run::Args),
 }
 
 impl Command {
@@ -29,6 +32,7 @@ impl Command {
             Self::Bench(args) => bench::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Conform(args) => conform::run(args, out),
+            Self::Run(args) => run::run(args, out),
         }
     }
 }

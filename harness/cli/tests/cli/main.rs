@@ -4,6 +4,7 @@ mod bench;
 mod compare;
 mod conform;
 mod report;
+mod run;
 
 use std::process::Command;
 

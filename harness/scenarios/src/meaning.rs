@@ -1,0 +1,61 @@
+//! Settings and steps that mean nothing on a subject, and the words that say so.
+
+use crate::history::History;
+use crate::script::{Queue, Settings};
+use crate::{Action, Subject};
+
+/// Why `action` cannot be played on `subject` at all.
+pub(crate) fn unsupported(subject: Subject, action: &Action) -> Option<String> {
+    use Subject::PerTask;
+    let (step, because) = match (subject, action) {
+        (PerTask, Action::Expire) => ("expire", "no thread is ever idle"),
+        (PerTask, Action::Prestart) => ("prestart", "a thread starts only for its task"),
+        (PerTask, Action::Purge) => ("purge", "it has no queue"),
+        (PerTask, Action::Resize { .. }) => ("resize", "its thread limit is fixed"),
+        _ => return None,
+    };
+    Some(no_meaning(step, subject, because))
+}
+
+/// The parts of `action` that have no effect, although the step is played.
+pub(crate) fn ignored(subject: Subject, history: &History, action: &Action) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if let Action::Pool(settings) = action {
+        let ignored = ignored_settings(subject, settings).into_iter();
+        warnings.extend(ignored.map(|(setting, because)| no_meaning(&setting, subject, because)));
+    }
+    if action.new_task().is_some_and(|task| task.priority != 0) {
+        if subject == Subject::PerTask {
+            warnings.push(no_meaning("priority", subject, "it has no priority queue"));
+        } else if history.settings.queue() != Queue::Priority {
+            warnings.push("`priority` has no effect without `queue=priority`".to_owned());
+        }
+    }
+    if let Some(task) = action
+        .target()
+        .filter(|task| !history.named.contains(*task))
+    {
+        warnings.push(format!("no task so far is called `{task}`"));
+    }
+    warnings
+}
+
+fn ignored_settings(subject: Subject, settings: &Settings) -> Vec<(String, &'static str)> {
+    let core = settings.core.map(|_| "core".to_owned());
+    let queue = settings.queue.map(|queue| format!("queue={queue}"));
+    let timeout = settings.core_timeout.then(|| "core-timeout".to_owned());
+    let candidates = match subject {
+        Subject::PerTask => [
+            (core, "each task gets a thread of its own, up to `max`"),
+            (queue, "it has no queue"),
+            (timeout, "no thread is ever idle"),
+        ],
+        Subject::Ctl | Subject::Condvar | Subject::Jdk => return Vec::new(),
+    };
+    let given = |(setting, because): (Option<String>, _)| Some((setting?, because));
+    candidates.into_iter().filter_map(given).collect()
+}
+
+fn no_meaning(what: &str, subject: Subject, because: &str) -> String {
+    format!("`{what}` has no meaning on {subject}: {because}")
+}
