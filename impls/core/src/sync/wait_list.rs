@@ -79,7 +79,8 @@ impl WaitList {
             WaitError::check(deadline)?;
             self.join();
             let value = ready();
-            if value.is_none() {
+            // `ready` may itself have parked, on a lock say, and used up the wake-up.
+            if value.is_none() && self.has_caller() && !thread::is_interrupted() {
                 thread::park_until(deadline);
             }
             let was_notified = self.leave();
@@ -131,6 +132,14 @@ impl WaitList {
 
     pub(super) fn join(&self) {
         self.edit(|threads| threads.push_back(thread::current()));
+    }
+
+    fn has_caller(&self) -> bool {
+        self.threads
+            .lock()
+            .iter()
+            .rev()
+            .any(|thread| thread::with_current(|caller| thread == caller))
     }
 
     /// Takes the caller off the list. Returns whether a notifier had done so already.

@@ -86,3 +86,27 @@ fn a_destructor_that_runs_after_the_facades_own_can_still_be_unparked() {
     });
     assert_eq!(same_thread.recv_timeout(60 * SECOND), Ok(true));
 }
+
+#[test]
+fn a_wake_up_survives_a_condition_that_parks() {
+    let wake_ups: [fn(&WaitList); 2] = [WaitList::notify_one, |_| thread::current().interrupt()];
+    for wake in wake_ups {
+        let clock = ManualClock::new();
+        let (returned, has_returned) = mpsc::channel();
+        clock.spawn(move || {
+            let (list, mut looks) = (WaitList::new(), 0);
+            let outcome = list.wait_for(Deadline::Never, || {
+                looks += 1;
+                // The second look is the one made from the list.
+                if looks == 2 {
+                    wake(&list);
+                    thread::park();
+                }
+                (looks == 3).then_some(())
+            });
+            returned.send(outcome)
+        });
+        clock.settle().unwrap();
+        assert_eq!(has_returned.try_recv(), Ok(Ok(())));
+    }
+}
