@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
 
+use crate::kit::helper;
 use crate::sync::{Deadline, Mutex, WaitError, WaitList};
 use crate::{Executor, GetError, Handle, Reason, Rejected, Task};
 
@@ -157,7 +158,7 @@ pub(crate) fn invoke_any<T: Send + 'static, E: Send + 'static>(
         } else if failures == batch.0.len() {
             return Err(last_failure);
         } else {
-            finished.caller.wait_for(deadline, || finished.pop())?
+            helper::block(|| finished.caller.wait_for(deadline, || finished.pop()))?
         };
         last_failure = match batch.0[position].get() {
             Ok(Ok(value)) => return Ok(value),

@@ -95,6 +95,13 @@ pub struct ShutdownReport {
     pub stats: Stats,
 }
 
+impl ShutdownReport {
+    /// A report, for an executor that does not get one from the [`kit`](crate::kit).
+    pub fn new(unstarted: Vec<Task>, stats: Stats) -> Self {
+        Self { unstarted, stats }
+    }
+}
+
 /// The generic calls of every [`Executor`], trait objects included.
 pub trait ExecutorExt: Executor {
     /// Runs a closure or a [`Task`], with no way to get a result.

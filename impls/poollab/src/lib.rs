@@ -9,3 +9,5 @@ pub use poollab_core::*;
 pub use poollab_ctl as ctl;
 #[doc(inline)]
 pub use poollab_per_task as per_task;
+#[doc(inline)]
+pub use poollab_stealing as stealing;

@@ -18,6 +18,7 @@ use std::fmt;
 use slab::Slab;
 
 use crate::Panic;
+use crate::kit::helper;
 use crate::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::sync::thread::{self, Thread};
 use crate::sync::{Backoff, Deadline, Mutex, UnsafeCell, VolatileBool, VolatileU8, WaitError};
@@ -242,6 +243,10 @@ impl Status {
     /// Waits until the handle is resolved.
     #[doc(alias = "awaitDone")]
     pub(super) fn wait(&self, deadline: Deadline) -> Result<(), WaitError> {
+        // A task that the waiter ran itself could hold it past a deadline.
+        if deadline == Deadline::Never && !self.is_done() && !thread::is_interrupted() {
+            helper::run_awaited(self);
+        }
         let mut backoff = Backoff::new();
         let mut listening = None;
         let outcome = loop {
@@ -252,14 +257,14 @@ impl Status {
                 break Err(error);
             }
             if listening.is_some() {
-                thread::park_until(deadline);
+                helper::block(|| thread::park_until(deadline));
             } else if !backoff.snooze() {
                 let waiter = thread::current();
                 match self.listen(Box::new(move || waiter.unpark())) {
                     Ok(key) => listening = Some(key),
                     Err(_) => break Ok(()),
                 }
-                thread::park_until(deadline);
+                helper::block(|| thread::park_until(deadline));
             }
         };
         if let (Err(_), Some(key)) = (outcome, listening) {

@@ -6,6 +6,7 @@
 
 mod chassis;
 mod engine;
+pub(crate) mod helper;
 pub(crate) mod hooks;
 pub(crate) mod host;
 mod idle;
@@ -18,6 +19,7 @@ mod timing;
 pub use chassis::Chassis;
 pub(crate) use chassis::Wrapper;
 pub use engine::{Census, Engine, Refusal};
+pub use helper::{Helper, set_helper};
 use hooks::EndedTask;
 pub(crate) use hooks::Hooks;
 pub use host::NewThread;

@@ -15,7 +15,11 @@
 
 use std::sync::Arc;
 use std::time::Duration;
-use std::{cell::OnceCell, fmt, io, mem::ManuallyDrop};
+use std::{
+    cell::{OnceCell, RefCell},
+    fmt, io,
+    mem::ManuallyDrop,
+};
 
 use super::backend::{self, trace};
 use super::parker::Parker;
@@ -34,7 +38,7 @@ struct Inner {
 
 backend::thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "loom's macro has no const form")]
-    pub(super) static CURRENT: OnceCell<Thread> = OnceCell::new();
+    pub(super) static CURRENT: RefCell<OnceCell<Thread>> = RefCell::default();
 }
 
 impl Thread {
@@ -123,8 +127,21 @@ impl fmt::Debug for Thread {
 pub fn with_current<R>(read: impl Fn(&Thread) -> R) -> R {
     let outsider = || Thread::new(Clock::System);
     CURRENT
-        .try_with(|current| read(current.get_or_init(outsider)))
+        .try_with(|current| read(current.borrow().get_or_init(outsider)))
         .unwrap_or_else(|_| read(&stand_in()))
+}
+
+/// Runs `body` as if on a new thread: [`current`] names another [`Thread`] until it returns.
+///
+/// So no interrupt meant for the caller reaches `body`, and none meant for `body` outlives it.
+pub fn with_new_identity<R>(body: impl FnOnce() -> R) -> R {
+    let identity = OnceCell::from(Thread::new(Clock::current()));
+    let outer = CURRENT.try_with(|current| current.replace(identity));
+    let outcome = Panic::catch(body);
+    if let Ok(outer) = outer {
+        CURRENT.with(|current| current.replace(outer));
+    }
+    outcome.unwrap_or_else(|panic| panic.resume())
 }
 
 /// Serves a thread-local's destructor that waits for something after `CURRENT` is gone. It has no
@@ -256,7 +273,7 @@ impl Unstarted {
         let moving = Moving::on(thread.clock());
         let identity = thread.clone();
         let native = builder.spawn(move || {
-            CURRENT.with(|current| _ = current.set(identity));
+            CURRENT.with(|current| _ = current.replace(identity.into()));
             let outcome = Panic::catch(body);
             drop(moving);
             outcome

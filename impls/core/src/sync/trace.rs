@@ -59,7 +59,7 @@ pub fn observe(observer: Option<Observer>) {
 
 pub(super) fn report(operation: impl FnOnce() -> Operation) {
     if let Some(observer) = OBSERVER.get() {
-        let caller = CURRENT.try_with(|current| current.get().cloned());
+        let caller = CURRENT.try_with(|current| current.borrow().get().cloned());
         observer(caller.ok().flatten(), operation());
     }
 }
