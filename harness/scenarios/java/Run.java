@@ -23,7 +23,7 @@ class Run {
         String[] kind = words[3].split(":");
         int capacity = kind.length > 1 ? Integer.parseInt(kind[1]) : Integer.MAX_VALUE;
         queue = new WatchedQueue(this, switch (kind[0]) {
-            case "array" -> new ArrayBlockingQueue<>(capacity);
+            case "array", "ring" -> new ArrayBlockingQueue<>(capacity);
             case "linked" -> new LinkedBlockingQueue<>(capacity);
             case "handoff" -> new SynchronousQueue<>();
             case "priority" -> new PriorityBlockingQueue<Runnable>(11,

@@ -31,7 +31,8 @@ pub(super) fn ctl(settings: &Settings, options: Options) -> Result<Pool, BuildEr
     let queue = match settings.queue() {
         Queue::Array(capacity) => Kind::Array(capacity),
         Queue::Linked(_) | Queue::Unbounded => Kind::Linked(capacity(settings)),
-        Queue::Handoff => Kind::HandOff(Default::default()),
+        Queue::Ring(capacity) => Kind::Ring(capacity),
+        Queue::Handoff => Kind::HandOff(poollab_ctl::Fairness::Unfair),
         Queue::Priority => Kind::Priority(capacity(settings)),
     };
     let builder = configured(poollab_ctl::Pool::builder(), settings, options).queue(queue);
@@ -55,7 +56,7 @@ pub(super) fn per_task(settings: &Settings, options: Options) -> Result<Pool, Bu
 
 fn capacity(settings: &Settings) -> Capacity {
     match settings.queue() {
-        Queue::Array(capacity) | Queue::Linked(capacity) => Capacity::Bounded(capacity),
+        Queue::Array(n) | Queue::Linked(n) | Queue::Ring(n) => Capacity::Bounded(n),
         Queue::Handoff => Capacity::Bounded(0),
         Queue::Unbounded | Queue::Priority => Capacity::Unbounded,
     }

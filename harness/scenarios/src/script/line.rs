@@ -180,11 +180,12 @@ fn queue(word: &str) -> Result<Queue, String> {
     match (word, word.split_once(':')) {
         (_, Some(("array", digits))) => capacity(digits).map(Queue::Array),
         (_, Some(("linked", digits))) => capacity(digits).map(Queue::Linked),
+        (_, Some(("ring", digits))) => capacity(digits).map(Queue::Ring),
         ("linked", _) => Ok(Queue::Unbounded),
         ("handoff" | "hand-off", _) => Ok(Queue::Handoff),
         ("priority", _) => Ok(Queue::Priority),
         _ => Err(format!(
-            "expected a queue (array:N, linked:N, linked, handoff, priority), found {}",
+            "expected a queue (array:N, linked:N, linked, ring:N, handoff, priority), found {}",
             quote(word)
         )),
     }

@@ -154,6 +154,8 @@ pub enum Queue {
     Linked(usize),
     /// `LinkedBlockingQueue` with no capacity given.
     Unbounded,
+    /// `ctl`'s lock-free default, with its capacity. In Java, `ArrayBlockingQueue` stands in.
+    Ring(usize),
     /// `SynchronousQueue`.
     Handoff,
     /// `PriorityBlockingQueue`: higher first, ties in arrival order.
@@ -165,6 +167,7 @@ impl fmt::Display for Queue {
         match self {
             Self::Array(capacity) => write!(f, "array:{capacity}"),
             Self::Linked(capacity) => write!(f, "linked:{capacity}"),
+            Self::Ring(capacity) => write!(f, "ring:{capacity}"),
             Self::Unbounded => f.write_str("linked"),
             Self::Handoff => f.write_str("handoff"),
             Self::Priority => f.write_str("priority"),

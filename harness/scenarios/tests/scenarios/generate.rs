@@ -27,9 +27,8 @@ enum Group {
 
 fn pool() -> impl Strategy<Value = String> {
     let queue = prop_oneof![
-        3 => (1..=4).prop_map(|capacity| format!("array:{capacity}")),
-        3 => (1..=4).prop_map(|capacity| format!("linked:{capacity}")),
-        6 => select(&["linked", "handoff", "priority"]).prop_map(str::to_owned),
+        (select(&["array", "linked", "ring"]), 1..=4).prop_map(|(kind, n)| format!("{kind}:{n}")),
+        select(&["linked", "handoff", "priority"]).prop_map(str::to_owned),
     ];
     let reject = select(&["abort", "caller-runs", "discard", "discard-oldest"]);
     let timeout = select(&["off", "off", "on"]);

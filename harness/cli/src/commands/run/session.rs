@@ -1,6 +1,6 @@
 //! One scenario, played on each chosen subject and shown in each chosen way.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::{fs, iter};
 
@@ -9,7 +9,7 @@ use poollab_scenarios::{Comparison, Frame, Likeness, Player, Row, Step, Subject,
 
 use super::Args;
 use crate::exit::Outcome;
-use crate::output::Output;
+use crate::output::{Output, notify};
 
 pub(super) struct Session {
     players: Vec<Player>,
@@ -111,7 +111,7 @@ impl Session {
 /// Puts warnings and first differences on standard error, which keeps the trace pure JSON.
 fn remark(comparisons: &mut [Option<Comparison>], frames: &[Frame]) {
     let line = frames[0].step.line;
-    let say = |remark: &str| _ = writeln!(io::stderr(), "line {line}: {remark}");
+    let say = |remark: &str| notify(format_args!("line {line}: {remark}"));
     frames
         .iter()
         .flat_map(|frame| &frame.warnings)
