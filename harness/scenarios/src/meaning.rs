@@ -6,12 +6,15 @@ use crate::{Action, Subject};
 
 /// Why `action` cannot be played on `subject` at all.
 pub(crate) fn unsupported(subject: Subject, action: &Action) -> Option<String> {
-    use Subject::PerTask;
+    use Subject::{PerTask, Stealing};
     let (step, because) = match (subject, action) {
         (PerTask, Action::Expire) => ("expire", "no thread is ever idle"),
         (PerTask, Action::Prestart) => ("prestart", "a thread starts only for its task"),
         (PerTask, Action::Purge) => ("purge", "it has no queue"),
         (PerTask, Action::Resize { .. }) => ("resize", "its thread limit is fixed"),
+        (Stealing, Action::Prestart) => ("prestart", "it has no core size"),
+        (Stealing, Action::Purge) => ("purge", "only workers take tasks from its queues"),
+        (Stealing, Action::Resize { .. }) => ("resize", "its parallelism is fixed"),
         _ => return None,
     };
     Some(no_meaning(step, subject, because))
@@ -25,7 +28,7 @@ pub(crate) fn ignored(subject: Subject, history: &History, action: &Action) -> V
         warnings.extend(ignored.map(|(setting, because)| no_meaning(&setting, subject, because)));
     }
     if action.new_task().is_some_and(|task| task.priority != 0) {
-        if subject == Subject::PerTask {
+        if matches!(subject, Subject::PerTask | Subject::Stealing) {
             warnings.push(no_meaning("priority", subject, "it has no priority queue"));
         } else if history.settings.queue() != Queue::Priority {
             warnings.push("`priority` has no effect without `queue=priority`".to_owned());
@@ -44,11 +47,20 @@ fn ignored_settings(subject: Subject, settings: &Settings) -> Vec<(String, &'sta
     let core = settings.core.map(|_| "core".to_owned());
     let queue = settings.queue.map(|queue| format!("queue={queue}"));
     let timeout = settings.core_timeout.then(|| "core-timeout".to_owned());
+    let unordered = matches!(settings.queue(), Queue::Handoff | Queue::Priority);
     let candidates = match subject {
         Subject::PerTask => [
             (core, "each task gets a thread of its own, up to `max`"),
             (queue, "it has no queue"),
             (timeout, "no thread is ever idle"),
+        ],
+        Subject::Stealing => [
+            (core, "it has one size, its parallelism, which is `max`"),
+            (
+                queue.filter(|_| unordered),
+                "tasks from outside wait in arrival order, here without a bound",
+            ),
+            (timeout, "every idle worker retires anyway"),
         ],
         Subject::Ctl | Subject::Condvar | Subject::Jdk => return Vec::new(),
     };

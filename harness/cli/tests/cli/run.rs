@@ -108,7 +108,7 @@ fn a_bad_script_is_refused_before_any_step_is_played() {
         ("--example nothing", "--list"),
         (
             "my.pool --on rayon",
-            "ctl, condvar, per-task",
+            "ctl, condvar, per-task, stealing, jdk",
         ),
         ("", "standard input: line 1: expected a first step"),
     ] {

@@ -17,6 +17,8 @@ keywords! {
         Condvar = "condvar",
         /// One thread for each task.
         PerTask = "per-task",
+        /// The work-stealing pool.
+        Stealing = "stealing",
         /// `ThreadPoolExecutor` itself, in a child JVM.
         Jdk = "jdk",
     }
@@ -82,6 +84,7 @@ impl Subject {
             Self::Ctl => Box::new(ours::OurDriver::new(pools::ctl)),
             Self::Condvar => Box::new(ours::OurDriver::new(pools::condvar)),
             Self::PerTask => Box::new(ours::OurDriver::new(pools::per_task)),
+            Self::Stealing => Box::new(ours::OurDriver::new(pools::stealing)),
             Self::Jdk => Box::new(jdk::JdkDriver::launch()?),
         })
     }

@@ -7,7 +7,7 @@ use poollab_core::kit::Options;
 use poollab_core::prelude::*;
 use poollab_core::{BuildError, Capacity, Policy};
 
-use crate::script::{Queue, Reject, Settings};
+use crate::script::{MAX_STEPS, Queue, Reject, Settings};
 
 /// Any length would do: only `expire` moves the clock.
 pub(super) const KEEP_ALIVE: Duration = Duration::from_secs(60);
@@ -52,6 +52,19 @@ pub(super) fn condvar(settings: &Settings, options: Options) -> Result<Pool, Bui
 pub(super) fn per_task(settings: &Settings, options: Options) -> Result<Pool, BuildError> {
     let builder = configured(poollab_per_task::Pool::builder(), settings, options);
     Ok(Pool::Fixed(Arc::new(builder.max(settings.max).build()?)))
+}
+
+pub(super) fn stealing(settings: &Settings, options: Options) -> Result<Pool, BuildError> {
+    // It has no hand-off and is never unbounded, but no script is long enough to fill this.
+    let capacity = match capacity(settings) {
+        Capacity::Bounded(capacity @ 1..) => capacity,
+        _ => MAX_STEPS,
+    };
+    let builder = configured(poollab_stealing::Pool::builder(), settings, options)
+        .parallelism(settings.max)
+        .queue_capacity(capacity)
+        .keep_alive(KEEP_ALIVE);
+    Ok(Pool::Fixed(Arc::new(builder.build()?)))
 }
 
 fn capacity(settings: &Settings) -> Capacity {

@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{env, fs};
 
-use poollab_scenarios::{Answer, Comparison, Frame, Keyword, Likeness, Player, Script, Subject};
+use poollab_scenarios::{
+    Action, Answer, Comparison, Event, Frame, Keyword, Likeness, Player, Script, Subject,
+};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 
 use crate::generate::plan;
@@ -115,6 +117,33 @@ fn live_jdk_and_ctl_agree() {
     });
     println!("{cases} scenarios, {played} steps, {compared} of them compared with the JDK");
     println!("no difference but these, which SAFE clauses allow: {allowed:?}");
+}
+
+/// These two have no twin, so they are held to what any pool owes: it settles, it terminates, and
+/// it leaves no task queued while it could run one more.
+#[test]
+fn per_task_and_stealing_strand_nothing() {
+    for subject in [Subject::PerTask, Subject::Stealing] {
+        let mut player = Player::new(subject).unwrap();
+        assert_no_difference(subject, |script, _| {
+            let Action::Pool(settings) = script.steps()[0].action else {
+                unreachable!("a script starts with its pool");
+            };
+            let mut wanted = settings.max;
+            for Frame {
+                step, row, events, ..
+            } in player.play_all(script)?
+            {
+                if events.contains(&Event::StartFailed) {
+                    wanted = 1;
+                }
+                if !row.queued.is_empty() && row.running.len() < wanted {
+                    return Err(format!("line {}: {:?} are stranded", step.line, row.queued).into());
+                }
+            }
+            Ok(())
+        });
+    }
 }
 
 #[test]

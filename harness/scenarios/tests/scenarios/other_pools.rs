@@ -1,6 +1,6 @@
 //! Scenarios on the two pools that are not shaped like `ThreadPoolExecutor`.
 
-use poollab_scenarios::{Answer, Frame, Subject};
+use poollab_scenarios::{Answer, Example, Frame, Subject};
 
 use crate::play;
 
@@ -35,7 +35,7 @@ fn what_has_no_meaning_is_said_and_the_rest_is_played() {
     ];
     for (subject, expire) in [
         (Subject::PerTask, Some("expire")),
-        (Subject::PerTask, Some("expire")),
+        (Subject::Stealing, None),
     ] {
         let frames = play(subject, script);
         let expected: Vec<_> = both.into_iter().chain(expire).collect();
@@ -58,4 +58,34 @@ fn per_task_starts_a_thread_for_each_task_up_to_max() {
     let row = &frames[5].row;
     assert_eq!((row.pool_size, row.threads_started), (2, 3));
     assert!(frames.iter().all(|frame| frame.warnings.is_empty()));
+}
+
+#[test]
+fn stealing_bounds_its_outside_queue_and_keeps_a_worker_that_panics() {
+    let script = "pool max=1 queue=array:2\nexecute t1..t4\npanic t1\nshutdown-now";
+    let frames = play(Subject::Stealing, script);
+    assert_eq!(frames[3].row.queued, ["t2".into(), "t3".into()]);
+    assert_eq!(results(&frames)[4..], ["rejected", "ok", "returned t3"]);
+    assert_eq!(frames[6].row.threads_started, 1);
+    assert_eq!(frames[6].row.uncaught, ["t1".into()].into());
+}
+
+#[test]
+fn idle_stealing_workers_retire() {
+    let frames = play(
+        Subject::Stealing,
+        "pool max=3\nexecute t1..t3\nfinish t1..t3\nexpire",
+    );
+    assert_eq!((frames[6].row.pool_size, frames[7].row.pool_size), (3, 0));
+}
+
+#[test]
+fn a_stealing_worker_runs_the_task_that_it_waits_for() {
+    let frames = play(
+        Subject::Stealing,
+        Example::named("trap-own-pool").unwrap().text,
+    );
+    let row = &frames[2].row;
+    assert_eq!(row.running, ["child".into(), "parent".into()].into());
+    assert_eq!(frames.last().unwrap().row.ended.len(), 2);
 }

@@ -111,6 +111,7 @@ fn every_example_draws_on_each_of_our_pools() {
             Subject::Ctl,
             Subject::Condvar,
             Subject::PerTask,
+            Subject::Stealing,
         ] {
             let svg = timeline(subject, example.text);
             assert_eq!(texts(&svg, "text")[0], example.script().steps()[0].text);
