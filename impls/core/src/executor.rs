@@ -63,7 +63,7 @@ pub trait ExecutorService: Executor {
     /// Shuts down and waits up to `grace`, then calls `shutdown_now` and waits that long again.
     ///
     /// If tasks are running even then, the pool is [detached](Self::detach). An interrupt skips
-    /// the waiting, and its flag stays set.
+    /// the waiting, and its flag stays set. On one of the pool's own threads it only shuts down.
     fn shutdown_gracefully(&self, grace: Duration) -> ShutdownReport;
 
     /// From now on, dropping the pool shuts it down and does not wait for it.

@@ -34,7 +34,8 @@ pub(crate) fn run_awaited(awaited: &Status) {
     }
 }
 
-pub(crate) fn block<T>(mut wait: impl FnMut() -> T) -> T {
+/// Calls `wait`, which may park until another task has run, by way of the thread's [`Helper`].
+pub fn block<T>(mut wait: impl FnMut() -> T) -> T {
     let Some(helper) = helper() else {
         return wait();
     };

@@ -19,7 +19,7 @@ mod timing;
 pub use chassis::Chassis;
 pub(crate) use chassis::Wrapper;
 pub use engine::{Census, Engine, Refusal};
-pub use helper::{Helper, set_helper};
+pub use helper::{Helper, block, set_helper};
 use hooks::EndedTask;
 pub(crate) use hooks::Hooks;
 pub use host::NewThread;

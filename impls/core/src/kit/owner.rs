@@ -80,9 +80,6 @@ impl<E: Engine> Owner<E> {
 
     /// Whether the pool terminates within `grace`. An interrupt ends the wait and stays set.
     fn ends_within(&self, grace: Duration) -> bool {
-        if self.chassis().host.awaits_caller() {
-            return false;
-        }
         self.await_termination(grace).unwrap_or_else(|Interrupted| {
             thread::current().interrupt();
             false
@@ -137,7 +134,8 @@ impl<E: Engine> ExecutorService for Owner<E> {
     fn shutdown_gracefully(&self, grace: Duration) -> ShutdownReport {
         self.shutdown();
         let mut unstarted = Vec::new();
-        if !self.ends_within(grace) {
+        // A caller that the pool waits for would use up any grace, however quick the other tasks.
+        if !self.chassis().host.awaits_caller() && !self.ends_within(grace) {
             unstarted = self.shutdown_now();
             if !self.ends_within(grace) {
                 self.detach();
