@@ -158,7 +158,7 @@ fn all_cases(cores: u64) -> Vec<Case> {
 
     add(Slow, Kind::Idle, Exactly(100), &[pool]);
     add(Detail, Kind::Sparse, Exactly(30), &[pool]);
-    add(Slow, Kind::Backlog, Exactly(200_000), &[pool]);
+    add(Slow, Kind::Backlog, Exactly(250_000), &[pool]);
     for (rank, tasks) in [(Detail, 100_000), (Slow, MILLION), (Slow, 10 * MILLION)] {
         add(rank, Kind::Scale, Exactly(tasks), &[pool, (Tasks, tasks)]);
     }

@@ -1,12 +1,12 @@
 //! Times the subjects of one case in turn, round after round, so that drift hits them all alike.
 
-use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
+use poollab_core::Panic;
 use poollab_results::{Benchmark, Measurement, Metric, Outcome, RunId, Sample, Unit};
 
 use crate::case::{Job, Size};
@@ -16,6 +16,8 @@ use crate::measure::{Footprint, cross_core_latency, nanos};
 use crate::plan::Effort;
 use crate::subject::{Runner, RustRunner};
 use crate::{Case, Subject, machine};
+
+const WEIGH_EVERY: Duration = Duration::from_millis(1);
 
 pub(crate) struct Sampler<'a> {
     pub(crate) case: &'a Case,
@@ -29,6 +31,8 @@ pub(crate) struct Sampler<'a> {
 struct Lane<'a> {
     subject: &'a Subject,
     operations: u64,
+    /// The peak gain, until it is filed with the first sample.
+    memory: Option<u64>,
     samples: Result<Vec<Sample>, String>,
 }
 
@@ -41,6 +45,7 @@ impl Sampler<'_> {
         let lane = |&subject| Lane {
             subject,
             operations: first_size,
+            memory: None,
             samples: Ok(Vec::new()),
         };
         let mut lanes: Vec<_> = subjects.iter().map(lane).collect();
@@ -52,6 +57,7 @@ impl Sampler<'_> {
             for lane in &mut lanes {
                 if launch == 0 || self.is_java(lane) {
                     self.attempt(lane, Self::prepare);
+                    self.attempt(lane, Self::weigh);
                 }
             }
             for round in 0..self.effort.rounds {
@@ -93,8 +99,8 @@ impl Sampler<'_> {
         let scalable = matches!(self.case.size, Size::UpTo(_));
         let mut settled = !scalable;
         while !settled || warm_up > 0 {
-            let started = std::time::Instant::now();
-            let sample = self.sample(lane, false)?;
+            let started = Instant::now();
+            let sample = self.sample(lane)?;
             warm_up = warm_up.saturating_sub(nanos(started.elapsed()));
             if scalable {
                 let fit =
@@ -108,33 +114,38 @@ impl Sampler<'_> {
         Ok(())
     }
 
+    /// Finds a Rust subject's peak memory, in a pass of its own since looking disturbs it.
+    fn weigh(&mut self, lane: &mut Lane) -> Result<(), String> {
+        let job = self.case.job(lane.operations, self.patience);
+        let weighs_itself = job.kind.about().metrics.contains(&Metric::Memory);
+        if let Runner::Rust(run) = &lane.subject.runners[&job.kind]
+            && !weighs_itself
+            && let Some(footprint) = Footprint::start()
+        {
+            let mut look = || lane.memory = lane.memory.max(footprint.gain());
+            supervise(run.clone(), job, WEIGH_EVERY, &mut look)?;
+        }
+        Ok(())
+    }
+
     fn record(&mut self, lane: &mut Lane) -> Result<(), String> {
-        // Weighing hands free memory back to the system, which slows the sample. Once is enough.
-        let weigh = lane.samples.as_ref().is_ok_and(Vec::is_empty);
         let before = cross_core_latency();
-        let mut sample = self.sample(lane, weigh)?;
+        let mut sample = self.sample(lane)?;
         // A sample during which the cores moved falls between the two modes, and so in neither.
         sample.cross_core_ns = before
             .zip(cross_core_latency())
             .map(|(a, b)| nanos(a + b) / 2);
+        sample.memory_bytes = sample.memory_bytes.or(lane.memory.take());
         if let Ok(samples) = &mut lane.samples {
             samples.push(sample);
         }
         Ok(())
     }
 
-    fn sample(&mut self, lane: &Lane, weigh: bool) -> Result<Sample, String> {
+    fn sample(&mut self, lane: &Lane) -> Result<Sample, String> {
         let job = self.case.job(lane.operations, self.patience);
         match &lane.subject.runners[&job.kind] {
-            Runner::Rust(run) => {
-                let weighs_itself = job.kind.about().metrics.contains(&Metric::Memory);
-                let footprint = (weigh && !weighs_itself).then(Footprint::start).flatten();
-                let mut sample = supervise(run.clone(), job)?;
-                if let Some(footprint) = footprint {
-                    sample.memory_bytes = footprint.peak_gain();
-                }
-                Ok(sample)
-            }
+            Runner::Rust(run) => supervise(run.clone(), job, job.patience / 10, &mut || ()),
             Runner::Jvm => {
                 let java = self
                     .java
@@ -187,7 +198,13 @@ fn round_down(n: u64) -> u64 {
 }
 
 /// Runs a job on a thread of its own, so that a pool which panics or hangs fails alone.
-fn supervise(run: RustRunner, job: Job) -> Result<Sample, String> {
+/// Meanwhile it calls `look` once each `tick`.
+fn supervise(
+    run: RustRunner,
+    job: Job,
+    tick: Duration,
+    look: &mut dyn FnMut(),
+) -> Result<Sample, String> {
     let (sender, outcome) = mpsc::channel();
     let body = move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(|| run(&job)))));
     let thread = thread::Builder::new()
@@ -195,21 +212,16 @@ fn supervise(run: RustRunner, job: Job) -> Result<Sample, String> {
         .spawn(body);
     thread.map_err(|error| format!("could not start a thread: {error}"))?;
 
-    // Longer than the workload's own patience, since it gives the better message. The wait is
+    // Longer than the workload's own patience, since that gives the better message. The wait is
     // counted in ticks, so that time spent suspended is not taken for a hang.
-    let tick = job.patience / 10;
-    match (0..30).find_map(|_| outcome.recv_timeout(tick).ok()) {
-        Some(outcome) => outcome.map_err(|panic| message(&*panic)),
-        None => Err(format!(
-            "it hung for {:?}; its threads live on, and may disturb the rest of this run",
-            30 * tick
-        )),
+    let limit = 2 * job.patience;
+    for _ in 0..limit.div_duration_f64(tick) as u64 {
+        match outcome.recv_timeout(tick) {
+            Ok(outcome) => return outcome.map_err(|panic| Panic::from(panic).message().into()),
+            Err(_) => look(),
+        }
     }
-}
-
-fn message(panic: &(dyn Any + Send)) -> String {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or(panic.downcast_ref::<&str>().copied())
-        .unwrap_or("it panicked")
-        .into()
+    Err(format!(
+        "it hung for {limit:?}; its threads live on, and may disturb the rest of this run"
+    ))
 }

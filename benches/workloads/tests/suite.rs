@@ -138,7 +138,8 @@ fn samples_are_interleaved_and_each_has_a_new_pool() {
     };
     let suite = Suite::new(Plan::Quick).with(logged("a")).with(logged("b"));
     run(suite.only_subjects(["a", "b"]).only_workloads(["sparse"]));
-    assert_eq!(*starts.lock().unwrap(), "abbaab");
+    let starts = starts.lock().unwrap();
+    assert!(starts.ends_with("abbaab"), "{starts}");
 }
 
 #[test]

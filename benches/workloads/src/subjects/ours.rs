@@ -3,20 +3,21 @@
 use poollab_condvar::Order;
 use poollab_core::kit::Options;
 use poollab_core::prelude::*;
-use poollab_core::{BuildError, DEFAULT_THREAD_LIMIT, Policy};
-use poollab_ctl::{Fairness, Queue};
+use poollab_core::{BuildError, Capacity, DEFAULT_THREAD_LIMIT, Policy};
+use poollab_ctl::{Fairness, Queue, ScheduledPool};
 use poollab_results::Family::Ours;
 
 use crate::kind::Kind;
 use crate::subject::{Entry, warmed_up};
 use crate::workloads::service::{self, Service};
-use crate::workloads::throughput;
+use crate::workloads::{special, throughput};
 use crate::{Setup, Subject, machine};
 
 type Build<E> = fn(Setup, Options) -> Result<E, BuildError>;
 
 pub(crate) fn subjects() -> Vec<Subject> {
     let bounded = [
+        stealing(),
         elastic(
             "ctl",
             "The port, on its lock-free ring.",
@@ -72,6 +73,7 @@ pub(crate) fn subjects() -> Vec<Subject> {
     ];
     let mut subjects = Vec::from(bounded.map(Subject::bounded));
     subjects.extend(without_queue.map(Subject::without_queue));
+    subjects.push(scheduled());
     subjects
 }
 
@@ -185,4 +187,62 @@ fn per_task() -> Subject {
             )
         })
         .into()
+}
+
+fn scheduled() -> Subject {
+    let build: Build<_> = |setup, options| {
+        let builder = configured(ScheduledPool::builder(), options);
+        builder
+            .core(setup.workers)
+            .queue_capacity(Capacity::Unbounded)
+            .build()
+    };
+    entry(
+        "ctl/scheduled",
+        "The scheduled pool. A cancelled timer leaves its queue at once.",
+        build,
+    )
+    .warm(Kind::Timers, |Service(pool), job| {
+        // If a check fails, dropping the pool must not wait an hour for the timers.
+        pool.detach();
+        let schedule = |delay| {
+            pool.schedule(delay, || ())
+                .expect("the pool accepts the timer")
+        };
+        let sample = special::timers(job, schedule, |timer| timer.cancel());
+        assert!(
+            pool.stats().queued == 0,
+            "a cancelled timer stayed in the queue"
+        );
+        sample
+    })
+    .into()
+}
+
+fn stealing() -> Subject {
+    fn fib(n: u64) -> u64 {
+        if n < 2 {
+            return n;
+        }
+        let (a, b) = poollab_stealing::join(|| fib(n - 1), || fib(n - 2));
+        a + b
+    }
+    let build: Build<_> = |setup, options| {
+        let builder = configured(poollab_stealing::Pool::builder(), options);
+        builder
+            .parallelism(setup.workers)
+            .queue_capacity(setup.capacity)
+            .build()
+    };
+    queued(
+        "stealing",
+        "The work-stealing pool. Its bound is on tasks from outside.",
+        build,
+    )
+    .cold(Kind::Join, |start, job| {
+        // Not `install`, which would add the caller to the pool's threads.
+        let pool = start(job.setup);
+        special::join(job, &|n| crate::Pool::submit(&pool, move || fib(n))())
+    })
+    .into()
 }
