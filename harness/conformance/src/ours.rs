@@ -2,6 +2,7 @@
 
 use poollab_core::{Capacity, DEFAULT_QUEUE_CAPACITY};
 use poollab_ctl::{Fairness, Queue};
+use poollab_stealing::deque::Fences;
 
 use crate::Capability::{self, *};
 use crate::{Counter, Elastic, Order, PoolError, Service, Setup, Subject};
@@ -53,6 +54,13 @@ pub fn subjects() -> Vec<Subject> {
         .also("linked queue", move |setup| ctl(&setup, |n| Queue::Linked(n.into()), unfair)),
         Subject::new("condvar", &with("condvar", THREAD_POOL_EXECUTOR), condvar),
         Subject::new("per-task", &with("per-task", &[ThreadPerTask, MortalWorkers]), per_task),
+        Subject::new("stealing", &with("stealing", &[Capability::Queue, Deques]), |setup| {
+            stealing(&setup, poollab_stealing::Pool::builder())
+        })
+        .also("FIFO, portable fences", |setup| {
+            let builder = poollab_stealing::Pool::builder().order(poollab_stealing::Order::Fifo);
+            stealing(&setup, builder.fences(Fences::portable()))
+        }),
     ]
 }
 
@@ -85,4 +93,15 @@ fn condvar(setup: Setup) -> Result<Elastic<poollab_condvar::Pool>, PoolError> {
 fn per_task(setup: Setup) -> Result<Service<poollab_per_task::Pool>, PoolError> {
     let builder = poollab_per_task::Pool::builder().max(setup.max);
     Ok(Service(setup.configure(builder).build()?))
+}
+
+fn stealing(
+    setup: &Setup,
+    builder: poollab_stealing::Builder,
+) -> Result<Service<poollab_stealing::Pool>, PoolError> {
+    let builder = match setup.capacity.unwrap_or_default() {
+        Capacity::Bounded(capacity) => builder.queue_capacity(capacity),
+        Capacity::Unbounded => return Err("the outside queue is always bounded".into()),
+    };
+    Ok(Service(setup.configure(builder.parallelism(setup.max)).build()?))
 }

@@ -3,7 +3,7 @@
 use std::alloc::System;
 use std::panic;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use cap::Cap;
 use poollab_core::sync::ManualClock;
@@ -25,6 +25,7 @@ fn task_panics_reach_the_processs_own_hook() {
         Box::new(poollab_ctl::Pool::builder().build().unwrap()),
         Box::new(poollab_condvar::Pool::builder().build().unwrap()),
         Box::new(poollab_per_task::Pool::builder().build().unwrap()),
+        Box::new(poollab_stealing::Pool::builder().build().unwrap()),
     ];
     let seen = pools.map(|pool| {
         pool.execute(|| panic!("executed")).unwrap();
@@ -80,5 +81,31 @@ fn ctl_on_the_ring_keeps_only_its_slots() {
 fn condvar_gives_its_memory_back() {
     let builder = || poollab_condvar::Pool::builder().core(1).capacity(Capacity::Unbounded);
     let kept = bytes_kept(BURST, |clock| builder().clock(clock).build().unwrap());
+    assert!(kept < NEAR, "{kept} bytes");
+}
+
+#[test]
+fn stealing_keeps_only_the_slots_of_its_ring() {
+    let builder = || poollab_stealing::Pool::builder().parallelism(1);
+    let kept =
+        bytes_kept(DEFAULT_QUEUE_CAPACITY - 1, |clock| builder().clock(clock).build().unwrap());
+    assert!(kept < RING + NEAR, "{kept} bytes");
+}
+
+#[test]
+fn stealing_gives_back_the_memory_of_its_deques() {
+    let _alone = PROCESS.lock();
+    let clock = ManualClock::new();
+    let pool = poollab_stealing::Pool::builder().parallelism(1).clock(&clock).build().unwrap();
+    let (pool, before) = (Arc::new(pool), HEAP.allocated());
+    let own = Arc::clone(&pool);
+    let burst = move || {
+        (0..BURST).for_each(|_| _ = own.execute(|| ()).unwrap());
+        poollab_stealing::scope(|scope| (0..BURST).for_each(|_| _ = scope.fork(|| ())));
+    };
+    pool.execute(burst).unwrap();
+    clock.settle().unwrap();
+    assert_eq!(pool.stats().completed, 1 + BURST as u64);
+    let kept = HEAP.allocated().saturating_sub(before);
     assert!(kept < NEAR, "{kept} bytes");
 }

@@ -34,6 +34,13 @@ fn per_task() {
 }
 
 #[test]
+fn stealing() {
+    let queues = [UnboundedQueue, HandOff, Priorities];
+    let workers = [Growth, Resizing, Prestart, Elastic, MortalWorkers, ThreadPerTask];
+    lacks_only("stealing", &[&queues[..], &workers].concat());
+}
+
+#[test]
 fn none_of_ours_is_expected_to_fail() {
     assert!(!include_str!("../verdicts.txt").split_whitespace().any(|word| word == "fail"));
 }

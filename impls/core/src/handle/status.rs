@@ -257,20 +257,29 @@ impl Status {
                 break Err(error);
             }
             if listening.is_some() {
-                helper::block(|| thread::park_until(deadline));
+                self.park_until(deadline);
             } else if !backoff.snooze() {
                 let waiter = thread::current();
                 match self.listen(Box::new(move || waiter.unpark())) {
                     Ok(key) => listening = Some(key),
                     Err(_) => break Ok(()),
                 }
-                helper::block(|| thread::park_until(deadline));
+                self.park_until(deadline);
             }
         };
         if let (Err(_), Some(key)) = (outcome, listening) {
             self.unlisten(key);
         }
         outcome
+    }
+
+    fn park_until(&self, deadline: Deadline) {
+        helper::block(|| {
+            // A helper may have run a thread factory, which may have parked and used the wake-up.
+            if !self.is_done() && !thread::is_interrupted() {
+                thread::park_until(deadline);
+            }
+        });
     }
 }
 
