@@ -8,6 +8,7 @@ mod bulk;
 mod exec;
 mod fail;
 mod fork_join;
+mod forks;
 mod future;
 mod interrupt;
 mod own_queue;
@@ -41,6 +42,11 @@ const TABLES: &[&[Case]] = &[
     exec::CASES,
     fail::CASES,
     fork_join::CASES,
+    forks::common::CASES,
+    forks::joining::CASES,
+    forks::safe::CASES,
+    forks::spares::CASES,
+    forks::workers::CASES,
     future::CASES,
     interrupt::CASES,
     own_queue::CASES,
@@ -154,7 +160,7 @@ mod tests {
     use super::*;
 
     /// Clauses on parts that have no cases yet. An entry that is no longer needed fails the test.
-    const AWAITED: &[&str] = &["FJ", "CF", "SAFE-14"];
+    const AWAITED: &[&str] = &["CF"];
 
     #[test]
     fn every_clause_has_a_case_or_a_reason() {
