@@ -50,6 +50,10 @@ fn expected_verdicts(suite: &Suite, file: &Path) -> Result<Verdicts, Box<dyn std
     if env::var_os("POOLLAB_BLESS").is_some_and(|value| value == "1") {
         let subjects: Vec<_> = suite.subjects().iter().collect();
         let cells = suite.matrix(&checked_clauses().collect::<Vec<_>>(), &subjects, || ())?;
+        for cell in cells.iter().filter(|cell| cell.verdict == Verdict::Fail) {
+            let why = cell.detail.as_deref().unwrap_or_default();
+            eprintln!("Recording that {} fails {}:\n{why}\n", cell.subject, cell.clause);
+        }
         let names: Vec<_> = subjects.iter().map(|subject| subject.name()).collect();
         fs::write(file, verdicts::render(&names, &cells))?;
     }
