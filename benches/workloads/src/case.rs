@@ -36,8 +36,10 @@ pub(crate) enum Rank {
     Main,
     /// In the full plan.
     Detail,
-    /// In the full plan, with few samples because each takes seconds.
+    /// In the full plan, with few samples because each is long.
     Slow,
+    /// In the full plan, with one sample.
+    Slowest,
 }
 
 impl Case {

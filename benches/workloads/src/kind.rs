@@ -55,7 +55,7 @@ kinds! {
     Sleepers: "sleepers", "task", [TotalTime],
         "Tasks all sleep at once, each on a thread of its own.";
     Idle: "idle", "millisecond", [CpuShare],
-        "A pool that has just been busy is given nothing to do.";
+        "A pool that has just been busy is given nothing to do. Measuring costs some 0.03% itself, so ratios near that mean nothing.";
     Sparse: "sparse", "task", [Cpu],
         "One near-empty task arrives every millisecond.";
     Backlog: "backlog", "task", [Memory],

@@ -28,6 +28,7 @@
 //! # Ok::<(), poollab_bench::Error>(())
 //! ```
 
+mod calibration;
 mod case;
 mod filter;
 mod jvm;

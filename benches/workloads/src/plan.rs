@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use poollab_results::Param::{self, Bytes, Producers, TaskNs, Tasks, Workers};
 
-use crate::case::Rank::{self, Detail, Headline, Main, Slow};
+use crate::case::Rank::{self, Detail, Headline, Main, Slow, Slowest};
 use crate::case::Size::{self, Exactly, UpTo};
 use crate::kind::Kind;
 use crate::{Case, machine};
@@ -48,7 +48,7 @@ impl Plan {
         let least = match self {
             Self::Quick => Headline,
             Self::Short => Main,
-            Self::Full | Self::Smoke => Slow,
+            Self::Full | Self::Smoke => Slowest,
         };
         let mut cases = all_cases(machine::cores() as u64);
         cases.retain(|case| case.rank <= least);
@@ -58,6 +58,7 @@ impl Plan {
     pub(crate) fn effort(self, case: &Case) -> Effort {
         let (launches, rounds, sample_ms, warm_up_ms) = match (self, case.rank) {
             (Self::Smoke, _) => (1, 1, 1, 0),
+            (_, Slowest) => (1, 1, 25, 300),
             (_, Slow) => (1, 3, 25, 300),
             (Self::Quick, _) => (1, 3, 15, 300),
             (Self::Short, _) => (1, 5, 25, 300),
@@ -140,7 +141,7 @@ fn all_cases(cores: u64) -> Vec<Case> {
     add(Main, Kind::Timers, Exactly(MILLION), &[]);
     add(Main, Kind::Chain, UpTo(MILLION), &[]);
     for task_ns in [1_000, 10_000, 100_000, MILLISECOND] {
-        let size = UpTo(cores * 25 * MILLISECOND / task_ns);
+        let size = UpTo(cores * 18 * MILLISECOND / task_ns);
         add(Main, Kind::TaskSize, size, &[pool, (TaskNs, task_ns)]);
     }
     add(
@@ -159,7 +160,7 @@ fn all_cases(cores: u64) -> Vec<Case> {
     add(Slow, Kind::Idle, Exactly(100), &[pool]);
     add(Detail, Kind::Sparse, Exactly(30), &[pool]);
     add(Slow, Kind::Backlog, Exactly(250_000), &[pool]);
-    for (rank, tasks) in [(Detail, 100_000), (Slow, MILLION), (Slow, 10 * MILLION)] {
+    for (rank, tasks) in [(Detail, 100_000), (Slow, MILLION), (Slowest, 10 * MILLION)] {
         add(rank, Kind::Scale, Exactly(tasks), &[pool, (Tasks, tasks)]);
     }
 

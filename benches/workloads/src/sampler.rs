@@ -9,6 +9,7 @@ use indicatif::ProgressBar;
 use poollab_core::Panic;
 use poollab_results::{Benchmark, Measurement, Metric, Outcome, RunId, Sample, Unit};
 
+use crate::calibration::Calibration;
 use crate::case::{Job, Size};
 use crate::jvm::Java;
 use crate::kind::Kind;
@@ -30,7 +31,7 @@ pub(crate) struct Sampler<'a> {
 /// One subject's part in a case.
 struct Lane<'a> {
     subject: &'a Subject,
-    operations: u64,
+    size: Calibration,
     /// The peak gain, until it is filed with the first sample.
     memory: Option<u64>,
     samples: Result<Vec<Sample>, String>,
@@ -38,13 +39,13 @@ struct Lane<'a> {
 
 impl Sampler<'_> {
     pub(crate) fn run(mut self, subjects: &[&Subject], run: RunId) -> Benchmark {
-        let first_size = match self.case.size {
-            Size::UpTo(_) => self.largest_size().div_ceil(2000),
-            Size::Exactly(_) => self.largest_size(),
+        let size = match self.case.size {
+            Size::UpTo(_) => Calibration::up_to(self.largest_size()),
+            Size::Exactly(_) => Calibration::exactly(self.largest_size()),
         };
         let lane = |&subject| Lane {
             subject,
-            operations: first_size,
+            size,
             memory: None,
             samples: Ok(Vec::new()),
         };
@@ -92,31 +93,22 @@ impl Sampler<'_> {
     /// Finds how many operations fit in a sample, and warms a JVM up while doing so.
     fn prepare(&mut self, lane: &mut Lane) -> Result<(), String> {
         let mut warm_up = if self.is_java(lane) {
-            nanos(self.effort.jvm_warm_up)
+            self.effort.jvm_warm_up
         } else {
-            0
+            Duration::ZERO
         };
-        let scalable = matches!(self.case.size, Size::UpTo(_));
-        let mut settled = !scalable;
-        while !settled || warm_up > 0 {
+        while !lane.size.is_settled() || !warm_up.is_zero() {
             let started = Instant::now();
             let sample = self.sample(lane)?;
-            warm_up = warm_up.saturating_sub(nanos(started.elapsed()));
-            if scalable {
-                let fit =
-                    sample.operations * nanos(self.effort.sample_time) / sample.wall_ns.max(1);
-                let next = round_down(fit.clamp(1, lane.operations * 16)).min(self.largest_size());
-                // A guess from a much smaller sample is not to be trusted.
-                settled = next <= lane.operations * 4;
-                lane.operations = next;
-            }
+            warm_up = warm_up.saturating_sub(started.elapsed());
+            lane.size.learn(&sample, self.effort.sample_time);
         }
         Ok(())
     }
 
     /// Finds a Rust subject's peak memory, in a pass of its own since looking disturbs it.
     fn weigh(&mut self, lane: &mut Lane) -> Result<(), String> {
-        let job = self.case.job(lane.operations, self.patience);
+        let job = self.case.job(lane.size.operations(), self.patience);
         let weighs_itself = job.kind.about().metrics.contains(&Metric::Memory);
         if let Runner::Rust(run) = &lane.subject.runners[&job.kind]
             && !weighs_itself
@@ -143,7 +135,7 @@ impl Sampler<'_> {
     }
 
     fn sample(&mut self, lane: &Lane) -> Result<Sample, String> {
-        let job = self.case.job(lane.operations, self.patience);
+        let job = self.case.job(lane.size.operations(), self.patience);
         match &lane.subject.runners[&job.kind] {
             Runner::Rust(run) => supervise(run.clone(), job, job.patience / 10, &mut || ()),
             Runner::Jvm => {
@@ -169,12 +161,12 @@ impl Sampler<'_> {
     }
 
     fn measurement(&self, lane: Lane, run: RunId) -> Measurement {
-        let job = self.case.job(lane.operations, self.patience);
+        let job = self.case.job(lane.size.operations(), self.patience);
         let full = self.case.full_size();
-        let scaled_down = (lane.operations < full && lane.samples.is_ok()).then(|| {
-            let [from, to] = [full, lane.operations].map(|n| Unit::Count.format(n as f64));
+        let scaled_down = (lane.size.operations() < full && lane.samples.is_ok()).then(|| {
+            let [from, to] = [full, lane.size.operations()].map(|n| Unit::Count.format(n as f64));
             let why = match job.kind {
-                Kind::Sleepers if lane.operations < self.effort.max_operations => "threads",
+                Kind::Sleepers if lane.size.operations() < self.effort.max_operations => "threads",
                 _ => "time",
             };
             format!(
@@ -189,12 +181,6 @@ impl Sampler<'_> {
             notes: Vec::from_iter(scaled_down),
         }
     }
-}
-
-/// Keeps the first two digits.
-fn round_down(n: u64) -> u64 {
-    let unit = 10u64.pow(n.ilog10().saturating_sub(1));
-    n / unit * unit
 }
 
 /// Runs a job on a thread of its own, so that a pool which panics or hangs fails alone.

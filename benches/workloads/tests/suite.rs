@@ -36,6 +36,7 @@ fn assert_all_measured(results: &Results) {
 fn every_rust_subject_gets_every_workload_right() {
     let results = run(Suite::new(Plan::Smoke).only_subjects(["ours", "peers"]));
     assert_all_measured(&results);
+    assert_eq!(results.benchmarks.len(), Plan::Full.cases().len());
     for name in ["rustc", "poollab", "rayon", "tokio", "chili"] {
         assert!(
             results.runs[0].versions[name].starts_with(char::is_numeric),

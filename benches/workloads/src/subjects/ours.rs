@@ -1,5 +1,6 @@
 //! Our pools, with their default settings but for the size and a policy that waits for room.
 
+use poollab_completable::Stage;
 use poollab_condvar::Order;
 use poollab_core::kit::Options;
 use poollab_core::prelude::*;
@@ -74,6 +75,7 @@ pub(crate) fn subjects() -> Vec<Subject> {
     let mut subjects = Vec::from(bounded.map(Subject::bounded));
     subjects.extend(without_queue.map(Subject::without_queue));
     subjects.push(scheduled());
+    subjects.extend(completable());
     subjects
 }
 
@@ -245,4 +247,28 @@ fn stealing() -> Subject {
         special::join(job, &|n| crate::Pool::submit(&pool, move || fib(n))())
     })
     .into()
+}
+
+fn completable() -> [Subject; 2] {
+    fn chain(stages: u64, link: impl Fn(Stage<u64>) -> Stage<u64>) -> u64 {
+        let (completer, first) = Stage::pending();
+        let last = (0..stages).fold(first, |stage, _| link(stage).then_apply(|n| Ok(n + 1)));
+        completer.complete(0);
+        last.join().expect("no stage fails")
+    }
+    let subject = |name, about, chain: fn(u64) -> u64| {
+        Subject::empty(Ours, name, about).runs(Kind::Chain, move |job| special::chain(job, chain))
+    };
+    [
+        subject(
+            "completable",
+            "Stages that move their value on.",
+            |stages| chain(stages, |stage| stage),
+        ),
+        subject(
+            "completable/shared",
+            "Stages that could each have several dependents, as Java's can.",
+            |stages| chain(stages, |stage| stage.shared().branch()),
+        ),
+    ]
 }

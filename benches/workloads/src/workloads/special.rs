@@ -47,7 +47,6 @@ pub(crate) fn timers<T>(
 }
 
 /// Times `chain`, which must chain so many stages that each add 1, then complete the first with 0.
-#[expect(dead_code, reason = "no Rust subject has futures yet")]
 pub(crate) fn chain(job: &Job, chain: fn(u64) -> u64) -> Sample {
     let stopwatch = Stopwatch::start();
     for stages in job.groups(1000).map(|numbers| numbers.end - numbers.start) {
