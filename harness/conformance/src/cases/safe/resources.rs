@@ -8,6 +8,7 @@ pub(in crate::cases) const CASES: &[Case] = &[
     case!("SAFE-07", ctl_has_bounded_defaults: TypesOf("ctl")),
     case!("SAFE-07", condvar_has_bounded_defaults: TypesOf("condvar")),
     case!("SAFE-07", per_task_has_bounded_defaults: TypesOf("per-task")),
+    case!("SAFE-07", stealing_has_bounded_defaults: TypesOf("stealing")),
     case!("SAFE-11", core_and_max_change_together: Elastic),
     case!("SAFE-15", an_idle_pool_stops_setting_alarms: Clock),
     case!("SAFE-15", a_pool_with_no_core_stops_setting_alarms: Clock, Growth),
@@ -29,6 +30,10 @@ fn condvar_has_bounded_defaults(_: &Context) -> Check {
 
 fn per_task_has_bounded_defaults(_: &Context) -> Check {
     has_limits(&poollab_per_task::Pool::builder().build()?, 12_000, 0)
+}
+
+fn stealing_has_bounded_defaults(_: &Context) -> Check {
+    has_limits(&poollab_stealing::Pool::builder().build()?, available_parallelism(), 65_536)
 }
 
 fn core_and_max_change_together(cx: &Context) -> Check {
