@@ -1,4 +1,4 @@
-//! Settings and steps that mean nothing on a subject, and the words that say so.
+//! Settings and steps that mean nothing, or nothing certain, on a subject, and the words that say so.
 
 use crate::history::History;
 use crate::script::{Queue, Settings};
@@ -41,6 +41,19 @@ pub(crate) fn ignored(subject: Subject, history: &History, action: &Action) -> V
         warnings.push(format!("no task so far is called `{task}`"));
     }
     warnings
+}
+
+/// On `stealing`, a worker that waits for a task races the other workers to run it.
+pub(crate) fn helping_races(
+    subject: Subject,
+    history: &History,
+    action: &Action,
+) -> Option<String> {
+    let races =
+        subject == Subject::Stealing && history.max > 1 && matches!(action, Action::Wait(..));
+    let warning =
+        "on stealing, the waiting worker or an idle one may run the new task, as timing has it";
+    races.then(|| warning.to_owned())
 }
 
 fn ignored_settings(subject: Subject, settings: &Settings) -> Vec<(String, &'static str)> {

@@ -73,6 +73,7 @@ impl Player {
             Some(answer) => (answer, Vec::new(), Vec::new()),
             None => {
                 warnings.extend(Race::at(history, action).map(|race| race.to_string()));
+                warnings.extend(meaning::helping_races(self.subject, history, action));
                 let report = self.driver.carry_out(action)?;
                 let (answer, returned) = (report.answer, report.returned.clone());
                 (answer, returned, history.record(action, report))

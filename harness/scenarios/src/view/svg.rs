@@ -163,6 +163,9 @@ impl Drawing {
         for ((span, worker), life) in ran {
             self.height = top + (worker - 1) * LANE;
             self.run(life, span, 18);
+            // The name stops at the first wait, where another task may be drawn.
+            let to = life.waits.first().map(|wait| wait.from).or(span.to);
+            let span = Span { to, ..span };
             let room = self.length(span).saturating_sub(6) / (LETTER + 1);
             self.caption(span, "on-bar", &clip(&life.name, room.max(4)));
         }

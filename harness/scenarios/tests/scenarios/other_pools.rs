@@ -1,6 +1,6 @@
 //! Scenarios on the two pools that are not shaped like `ThreadPoolExecutor`.
 
-use poollab_scenarios::{Answer, Example, Frame, Subject};
+use poollab_scenarios::{Answer, Event, Frame, Subject};
 
 use crate::play;
 
@@ -81,11 +81,17 @@ fn idle_stealing_workers_retire() {
 
 #[test]
 fn a_stealing_worker_runs_the_task_that_it_waits_for() {
-    let frames = play(
-        Subject::Stealing,
-        Example::named("trap-own-pool").unwrap().text,
+    let steps = "execute parent\nwait parent for child\nfinish child\nfinish parent";
+    let frames = play(Subject::Stealing, &format!("pool max=1\n{steps}"));
+    assert!(
+        frames[2]
+            .events
+            .contains(&Event::Started("child".into(), 1))
     );
-    let row = &frames[2].row;
-    assert_eq!(row.running, ["child".into(), "parent".into()].into());
-    assert_eq!(frames.last().unwrap().row.ended.len(), 2);
+    assert_eq!(frames[4].row.ended.len(), 2);
+    assert!(frames[2].warnings.is_empty());
+
+    let frames = play(Subject::Stealing, &format!("pool max=2\n{steps}"));
+    assert!(frames[2].warnings.concat().contains("timing"));
+    assert_eq!(frames[4].row.ended.len(), 2);
 }
