@@ -18,6 +18,7 @@ mod reject;
 mod safe;
 mod sched;
 mod size;
+mod stages;
 mod state;
 mod stats;
 
@@ -64,6 +65,7 @@ const TABLES: &[&[Case]] = &[
     sched::safe::CASES,
     sched::shutdown::CASES,
     size::CASES,
+    stages::CASES,
     state::CASES,
     stats::CASES,
 ];
@@ -159,21 +161,13 @@ fn grow(cx: &Context, pool: &Pool, core: usize, max: usize) -> Check<Gate> {
 mod tests {
     use super::*;
 
-    /// Clauses on parts that have no cases yet. An entry that is no longer needed fails the test.
-    const AWAITED: &[&str] = &["CF"];
-
     #[test]
     fn every_clause_has_a_case_or_a_reason() {
         let unchecked: Vec<_> = contract::clauses()
             .filter(|clause| of(clause).next().is_none() && clause.no_case.is_none())
             .map(|clause| clause.id)
             .collect();
-        for id in &unchecked {
-            assert!(AWAITED.iter().any(|prefix| id.starts_with(prefix)), "{id} has neither");
-        }
-        for prefix in AWAITED {
-            assert!(unchecked.iter().any(|id| id.starts_with(prefix)), "{prefix} has arrived");
-        }
+        assert!(unchecked.is_empty(), "these have neither: {unchecked:?}");
     }
 
     #[test]
