@@ -186,7 +186,7 @@ impl Cell {
                 inner.steps.extend(steps.pop());
             }
             drop(inner);
-            outcome = steps.into_iter().fold(outcome, |input, step| step(input));
+            steps.into_iter().for_each(|step| step(&mut outcome));
             inner = self.inner.lock();
         }
         // Under the same lock that found no steps, or one could be added and never run.
