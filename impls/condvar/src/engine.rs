@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use crossbeam_utils::CachePadded;
 use poollab_core::kit::{Census, Chassis, Engine, Refusal};
 use poollab_core::sync::thread::Thread;
 use poollab_core::sync::{Condvar, Deadline, Mutex, MutexGuard, WaitError};
@@ -18,7 +19,8 @@ pub(crate) type Locked<'a> = MutexGuard<'a, State>;
 // ANCHOR: shared
 /// What the pool's owner and its workers share.
 pub(crate) struct Shared {
-    pub(crate) state: Mutex<State>,
+    /// Padded, because it is written all the time and its neighbours are mostly read.
+    pub(crate) state: CachePadded<Mutex<State>>,
     /// Idle workers wait here for a task, a shutdown or new sizes.
     pub(crate) work: Condvar,
     /// Callers of `await_termination` wait here.

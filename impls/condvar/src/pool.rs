@@ -1,5 +1,6 @@
 //! The public face of the pool.
 
+use crossbeam_utils::CachePadded;
 use poollab_core::kit::{Chassis, Options, Owner, SizeOptions};
 use poollab_core::sync::{Condvar, Mutex};
 use poollab_core::{
@@ -86,7 +87,7 @@ impl Builder {
     pub fn build(self) -> Result<Pool, BuildError> {
         let state = State::new(self.sizes.resolve()?, self.capacity, Queue::new(self.order));
         Ok(Pool(Owner::new(Shared {
-            state: Mutex::new(state),
+            state: CachePadded::new(Mutex::new(state)),
             work: Condvar::new(),
             terminated: Condvar::new(),
             order: self.order,

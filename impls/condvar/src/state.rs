@@ -13,19 +13,21 @@ use poollab_core::{Capacity, Growth, RunState, Sizes};
 use crate::queue::Queue;
 
 // ANCHOR: state
+/// The first three fields change with every task, and in this order share the mutex's cache line.
+#[repr(C)]
 pub(crate) struct State {
+    /// Workers that found the queue empty and have not looked again.
+    pub(crate) idle: usize,
+    pub(crate) completed: u64,
+    pub(crate) queue: Queue,
+    pub(crate) capacity: Capacity,
     pub(crate) run_state: RunState,
     pub(crate) sizes: Sizes,
-    pub(crate) capacity: Capacity,
-    pub(crate) queue: Queue,
     /// The workers whose threads have started.
     pub(crate) workers: Vec<Thread>,
     /// Places held for workers that the thread factory has yet to agree to.
     pub(crate) starting: usize,
-    /// Workers that found the queue empty and have not looked again.
-    pub(crate) idle: usize,
     pub(crate) largest: usize,
-    pub(crate) completed: u64,
 }
 // ANCHOR_END: state
 
