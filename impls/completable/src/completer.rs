@@ -17,7 +17,7 @@ pub(crate) struct Duty(pub(crate) Arc<Cell>);
 
 impl Duty {
     /// Resolves the cell with what `work` gives. If it is done already, `work` is skipped.
-    pub(crate) fn fulfil(self, work: impl FnOnce() -> Outcome, run: fn(Job)) {
+    pub(crate) fn fulfil(self, work: impl FnOnce() -> Outcome, run: impl FnOnce(Job)) {
         if !self.0.is_done() {
             self.0.resolve(work(), run);
         }

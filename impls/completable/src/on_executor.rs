@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use poollab_core::{Executor, ExecutorExt, Panic, Rejected, Task};
+use poollab_core::sync::thread;
+use poollab_core::{Executor, ExecutorExt, Panic, Reason, Rejected, Task};
 
 use crate::chain::ignoring_value;
 use crate::completer::Duty;
@@ -60,6 +61,10 @@ fn hand_over<T: Send + 'static>(
     }
     // A policy that panics has dropped the task on its way, and so abandoned the stage.
     if let Ok(Err(rejected)) = Panic::catch(|| executor.execute(task(duty, callback))) {
+        if matches!(rejected.reason(), Reason::Interrupted) {
+            // The interrupt was meant for this thread's own work, which will not see the error.
+            thread::current().interrupt();
+        }
         cell.reject(rejected, agenda::later);
     }
 }

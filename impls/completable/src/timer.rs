@@ -8,6 +8,7 @@ use poollab_core::sync::ManualClock;
 use poollab_core::{Capacity, Growth, Policy};
 use poollab_ctl::{Pool, ScheduledPool};
 
+use crate::completer::Duty;
 use crate::value::{Outcome, Value};
 use crate::{Failure, Stage, agenda};
 
@@ -86,11 +87,12 @@ impl Timer {
         if stage.cell.is_done() {
             return;
         }
-        let (cell, callbacks) = (stage.cell.pin(), Arc::clone(&self.callbacks));
+        // A duty, so that a limit which the pool has to drop does not leave the stage without one.
+        let (duty, callbacks) = (Duty(stage.cell.pin()), Arc::clone(&self.callbacks));
         let elsewhere = move |job| _ = callbacks.execute(|| agenda::now(job));
         match self
             .alarms
-            .schedule(limit, move || cell.resolve(late, elsewhere))
+            .schedule(limit, move || duty.fulfil(|| late, elsewhere))
         {
             Ok(alarm) => stage.cell.clean_up(move || _ = alarm.cancel()),
             Err(rejected) => stage.cell.reject(rejected, agenda::now),

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::task::{Context, Wake, Waker};
 use std::thread;
 
 use poollab_completable::{Completer, Failure, Stage, any_of};
-use poollab_core::{Panic, Task};
+use poollab_core::{Panic, Policy, Task};
 
 use crate::boom;
 
@@ -129,4 +129,19 @@ fn a_handles_outcome_becomes_the_stages() {
         ends(|| boom(), Task::run),
         Err(Failure::Panicked(_))
     ));
+}
+
+#[test]
+fn handing_a_callback_to_a_full_pool_does_not_swallow_an_interrupt() {
+    use poollab_core::prelude::*;
+    use poollab_core::sync::thread;
+
+    let pool = poollab_ctl::Pool::builder().core(1).queue_capacity(0);
+    let pool = Arc::new(pool.policy(Policy::BLOCK).build().unwrap());
+    let (_release, released) = mpsc::channel::<()>();
+    pool.execute(move || _ = released.recv()).unwrap();
+    thread::current().interrupt();
+    let stage = Stage::completed(1).then_apply_async_on(pool.clone(), Ok);
+    assert!(thread::check_interrupt().is_err());
+    assert!(matches!(stage.try_get(), Some(Err(Failure::Rejected(_)))));
 }
