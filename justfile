@@ -61,14 +61,14 @@ bench *args:
 report *args:
     cargo run --release -- report "$@"
 
-# Make the results in DIR the published ones, in reports/reference
-publish dir="poollab-report": (report "--conform" "--out" dir) && republish
+# Make the results in DIR the published ones, in reports/reference, with a fresh matrix
+publish dir="poollab-report": && (republish "--conform")
     cp "$1/results.json" reports/reference/results.json
 
 # Redraw the published results, after a change to the report's code
-republish:
+republish *args:
     rm -rf reports/reference/charts
-    cargo run -- report --book --out reports/reference
+    cargo run -- report --book --out reports/reference "$@"
 
 _need crate version:
     @{{ crate }} --version 2>/dev/null | grep -qwE 'v?{{ version }}' \

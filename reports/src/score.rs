@@ -1,10 +1,10 @@
-//! Says whether a ratio is a win, a draw or a loss.
+//! Says whether a ratio is a win, a draw, a loss or noise.
 
 use std::fmt;
 
 use poollab_results::{Estimate, Ratio, Unit};
 
-/// Medians closer than this factor are level, however tight their spread.
+/// Medians closer than this factor are level, whatever their spread.
 const MARGIN: f64 = 1.05;
 
 /// Where a subject stands against the best peer.
@@ -13,16 +13,20 @@ pub(crate) enum Place {
     Ahead,
     Level,
     Behind,
+    /// The medians differ, but the quartiles overlap: the samples were too noisy to tell.
+    Unclear,
 }
 
 impl Place {
     fn of(times: Estimate) -> Self {
-        if times.value > MARGIN && times.low > 1.0 {
+        if (1.0 / MARGIN..=MARGIN).contains(&times.value) {
+            Self::Level
+        } else if times.low > 1.0 {
             Self::Ahead
-        } else if times.value < 1.0 / MARGIN && times.high < 1.0 {
+        } else if times.high < 1.0 {
             Self::Behind
         } else {
-            Self::Level
+            Self::Unclear
         }
     }
 
@@ -32,6 +36,7 @@ impl Place {
             Self::Ahead => "ahead",
             Self::Level => "level",
             Self::Behind => "behind",
+            Self::Unclear => "unclear",
         }
     }
 
@@ -40,6 +45,7 @@ impl Place {
             Self::Ahead => '▲',
             Self::Level => '≈',
             Self::Behind => '▼',
+            Self::Unclear => '?',
         }
     }
 }
@@ -96,8 +102,8 @@ mod tests {
         let place = |low, value, high| Place::of(Estimate { value, low, high });
         assert_eq!(place(1.1, 1.2, 1.3), Place::Ahead);
         assert_eq!(place(0.7, 0.8, 0.9), Place::Behind);
-        assert_eq!(place(0.9, 2.0, 3.0), Place::Level);
-        assert_eq!(place(0.3, 0.5, 1.1), Place::Level);
+        assert_eq!(place(0.9, 2.0, 3.0), Place::Unclear);
+        assert_eq!(place(0.3, 0.5, 1.1), Place::Unclear);
         assert_eq!(place(1.01, 1.02, 1.03), Place::Level);
         assert_eq!(place(0.97, 0.98, 0.99), Place::Level);
     }

@@ -103,7 +103,8 @@ impl Axis {
             ))?;
             canvas::write(area, &text, &font, HPos::Center, (x, bottom + 13))?;
         }
-        let middle = (across.0 + across.1) / 2;
+        let furthest = across.1 + MARGIN - canvas::text_width(&self.label) / 2;
+        let middle = furthest.min((across.0 + across.1) / 2);
         canvas::write(
             area,
             &self.label,

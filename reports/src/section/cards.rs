@@ -7,7 +7,7 @@ use crate::score::Place;
 #[derive(Debug)]
 pub(crate) struct Card {
     pub(crate) executor: String,
-    /// How many cases it is ahead, level and behind in. Empty if it was in none.
+    /// How many cases it has each place in. Empty if it was in none.
     pub(crate) places: Vec<(Place, usize)>,
     /// How many of its measurements failed.
     pub(crate) failed: usize,
@@ -24,7 +24,7 @@ pub(crate) fn cards(scoreboard: Option<&Scoreboard>, matrix: Option<&Matrix>) ->
         let entries: Vec<_> = lines.flat_map(|line| line.cell(executor)).collect();
         let scores: Vec<_> = entries.iter().filter_map(|entry| entry.score()).collect();
         let count = |place| scores.iter().filter(|score| score.place == place).count();
-        let shown = [Place::Ahead, Place::Level, Place::Behind].into_iter();
+        let shown = [Place::Ahead, Place::Level, Place::Unclear, Place::Behind].into_iter();
         Card {
             executor: executor.to_owned(),
             places: (shown.filter(|_| !scores.is_empty()))

@@ -46,11 +46,10 @@ pub(crate) enum Finding {
 }
 
 impl Finding {
-    /// Its first word is also its class in the style sheet.
+    /// Also its class in the style sheet.
     pub(crate) fn word(self) -> &'static str {
         match self {
-            Self::Pass => "pass",
-            Self::PassInPart => "pass in part",
+            Self::Pass | Self::PassInPart => "pass",
             Self::Fail => "fail",
             Self::Differs => "differs",
             Self::Unsupported => "unsupported",

@@ -93,7 +93,7 @@ fn a_case_lists_spread_cpu_and_what_could_not_be_read() {
     let page = page_of(flood(1, vec![timed("ctl", Family::Ours, 100)]));
     assert_eq!(
         texts(&page, ".case tbody tr"),
-        ["ctl 100 ns 96 ns – 104 ns 200 ns 192 ns – 208 ns unavailable unbounded 5 of 5"]
+        ["ctl unbounded 100 ns 96 ns – 104 ns 200 ns 192 ns – 208 ns unavailable 5 of 5"]
     );
     assert_eq!(texts(&page, ".scoreboard td"), ["100 ns", "none ran it"]);
 }
@@ -126,10 +126,7 @@ fn a_pass_on_part_of_a_clause_is_marked() {
         ..Results::default()
     });
     assert_eq!(texts(&page, ".matrix .pass"), ["✓*"]);
-    assert_eq!(
-        texts(&page, ".detail")[0],
-        "ctl, pass in part: has no hooks"
-    );
+    assert_eq!(texts(&page, ".detail")[0], "ctl, pass: has no hooks");
 }
 
 #[test]
