@@ -5,15 +5,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.IntFunction;
 
 /** The workloads of src/workloads/service.rs: the rest of what an ExecutorService does. */
 final class Service {
-    private static List<Callable<Integer>> group(Job job, int first) {
-        int end = Math.min(first + job.group(), job.operations());
+    /** Made once, since filling in a stack trace would be the task's cost and not the pool's. */
+    private static final Exception FAILURE = new Exception();
+
+    private static List<Callable<Integer>> group(int first, int end, IntFunction<Callable<Integer>> task) {
         var tasks = new ArrayList<Callable<Integer>>(end - first);
         for (int number = first; number < end; number++) {
-            int result = number;
-            tasks.add(() -> result);
+            tasks.add(task.apply(number));
         }
         return tasks;
     }
@@ -21,7 +23,8 @@ final class Service {
     static Stopwatch invokeAll(ExecutorService pool, Job job) throws Exception {
         var stopwatch = new Stopwatch();
         for (int number = 0; number < job.operations(); ) {
-            for (Future<Integer> result : pool.invokeAll(group(job, number))) {
+            int end = Math.min(number + job.group(), job.operations());
+            for (Future<Integer> result : pool.invokeAll(group(number, end, own -> () -> own))) {
                 Workloads.check(result.get() == number++, "a wrong result");
             }
         }
@@ -31,8 +34,14 @@ final class Service {
     static Stopwatch invokeAny(ExecutorService pool, Job job) throws Exception {
         var stopwatch = new Stopwatch();
         for (int first = 0; first < job.operations(); first += job.group()) {
-            int winner = pool.invokeAny(group(job, first));
-            Workloads.check(first <= winner && winner < first + job.group(), "a wrong result");
+            int last = Math.min(first + job.group(), job.operations()) - 1;
+            int winner = pool.invokeAny(group(first, last + 1, number -> () -> {
+                if (number != last) {
+                    throw FAILURE;
+                }
+                return number;
+            }));
+            Workloads.check(winner == last, "the wrong task won");
         }
         return stopwatch.stop(job.operations());
     }

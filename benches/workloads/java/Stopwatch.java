@@ -8,7 +8,8 @@ final class Stopwatch {
     /** Lets the sampler read our processor time. */
     static Runnable mark;
 
-    private final long allocatedAtStart = THREADS.getTotalThreadAllocatedBytes();
+    private static long allocatedAtStart;
+
     private final long start;
     private long operations;
     private long wall;
@@ -17,6 +18,11 @@ final class Stopwatch {
     long memory;
     long ideal = -1;
     long[] latencies = {};
+
+    /** Memory is counted from here, so that it includes a queue filled before the timing starts. */
+    static void countMemoryFromNow() {
+        allocatedAtStart = THREADS.getTotalThreadAllocatedBytes();
+    }
 
     Stopwatch() {
         mark.run();

@@ -27,6 +27,7 @@ public final class Workloads implements BiFunction<String, Runnable, String> {
         Stopwatch.mark = mark;
         Tally.clear();
         System.gc();
+        Stopwatch.countMemoryFromNow();
         var sample = new FutureTask<>(() -> sample(Job.parse(request)).report());
         new Tally.Worker(sample).start();
         try {
@@ -86,6 +87,7 @@ public final class Workloads implements BiFunction<String, Runnable, String> {
     private static Stopwatch warm(Job job, Workload workload) throws Exception {
         return cold(job, (pool, same) -> {
             workload.run(pool, job.sized(job.warmUp()));
+            Stopwatch.countMemoryFromNow();
             return workload.run(pool, job);
         });
     }

@@ -69,7 +69,7 @@ kinds! {
     InvokeAll: "invoke-all", "task", [Time],
         "Call invoke_all on groups of near-empty tasks.";
     InvokeAny: "invoke-any", "task", [Time],
-        "Call invoke_any on groups of near-empty tasks.";
+        "Call invoke_any on groups of near-empty tasks, of which only the last succeeds.";
     Cancel: "cancel", "task", [Time],
         "Cancel every queued task, and let the pool clear them away.";
     Purge: "purge", "task", [Time],

@@ -1,7 +1,6 @@
 //! The rest of what an `ExecutorService` does. Only our pools and the JDK's have these calls.
 
 use std::cell::Cell;
-use std::convert::Infallible;
 use std::hint::black_box;
 
 use poollab_core::prelude::*;
@@ -82,17 +81,16 @@ pub(crate) fn invoke_all(Service(pool): &Service<impl ExecutorService>, job: &Jo
     stopwatch.stop(job.operations)
 }
 
+/// Only the last task succeeds. Otherwise the call could return with most of them never submitted.
 pub(crate) fn invoke_any(Service(pool): &Service<impl ExecutorService>, job: &Job) -> Sample {
     let stopwatch = Stopwatch::start();
     for numbers in job.groups(job.group) {
-        // The JDK takes a list, so ours is not allowed to skip making the later tasks either.
-        let tasks = numbers
-            .clone()
-            .map(|number| move || Ok::<_, Infallible>(number));
-        let winner = pool
-            .invoke_any(Vec::from_iter(tasks))
-            .expect("a task succeeds");
-        assert!(numbers.contains(&winner), "a task gave a wrong result");
+        let last = numbers.end - 1;
+        let tasks = numbers.map(|number| move || if number == last { Ok(number) } else { Err(()) });
+        assert!(
+            pool.invoke_any(tasks).ok() == Some(last),
+            "the wrong task won"
+        );
     }
     stopwatch.stop(job.operations)
 }
