@@ -1,5 +1,7 @@
 //! What every engine needs and none should write: threads, hooks and counters.
 
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -97,16 +99,40 @@ impl Chassis {
     /// A panic that no handle took. Pass it to [`report_uncaught`](Self::report_uncaught).
     #[inline]
     pub fn run_task(&self, task: Task) -> Result<(), Panic> {
+        let mut task = ManuallyDrop::new(task);
+        // SAFETY: it is never touched again.
+        unsafe { self.run_task_in_place(NonNull::from(&mut *task)) }
+    }
+
+    /// [`run_task`](Self::run_task) without copying the task, which stalls the processor if it was
+    /// written a moment ago. Its place is free before any user code runs.
+    ///
+    /// # Errors
+    ///
+    /// As `run_task`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`NonNull::read`]: `task` is valid, and is neither used nor dropped again.
+    #[inline(always)]
+    pub unsafe fn run_task_in_place(&self, task: NonNull<Task>) -> Result<(), Panic> {
         if self.hooks.before.is_none() && self.hooks.after.is_none() {
-            self.run_without_hooks(task)
+            // SAFETY: the caller's promise.
+            self.counting_panics(|| unsafe { Task::run_in_place(task) })
         } else {
-            self.run_between_hooks(task)
+            // SAFETY: the same.
+            self.run_between_hooks(unsafe { task.read() })
         }
     }
 
     #[inline]
     pub(super) fn run_without_hooks(&self, task: Task) -> Result<(), Panic> {
-        let (outcome, panics) = Panic::tally(|| task.run());
+        self.counting_panics(|| task.run())
+    }
+
+    #[inline]
+    fn counting_panics(&self, run: impl FnOnce()) -> Result<(), Panic> {
+        let (outcome, panics) = Panic::tally(run);
         if panics > 0 {
             self.count_panics(panics);
         }

@@ -5,6 +5,7 @@ mod raw;
 
 use std::any::Any;
 use std::fmt;
+use std::ptr::NonNull;
 
 pub(crate) use layer::Around;
 use layer::{Layer, Layered};
@@ -145,6 +146,17 @@ impl Task {
     #[inline]
     pub fn run(self) {
         self.0.run();
+    }
+
+    /// [`run`](Self::run) without copying the task first. Its place is free once it has started.
+    ///
+    /// # Safety
+    ///
+    /// As for [`NonNull::read`]: `task` is valid, and is neither used nor dropped again.
+    #[inline]
+    pub(crate) unsafe fn run_in_place(task: NonNull<Self>) {
+        // SAFETY: the caller's promise.
+        unsafe { RawTask::run_in_place(&raw mut (*task.as_ptr()).0) }
     }
 
     /// The task's name, if it has one.

@@ -92,6 +92,15 @@ impl RawTask {
         unsafe { (this.vtable.get().run)(this.storage.get()) }
     }
 
+    /// # Safety
+    ///
+    /// As for [`Task::run_in_place`](super::Task::run_in_place).
+    #[inline]
+    pub(super) unsafe fn run_in_place(this: *mut Self) {
+        // SAFETY: I1 and the caller's promise. `run` moves the task out before it starts it.
+        unsafe { ((*this).vtable.get().run)(UnsafeCell::raw_get(&raw const (*this).storage)) }
+    }
+
     pub(super) fn view(&self) -> &dyn Runnable {
         // SAFETY: I1. The task stays where it is for as long as `self` is borrowed.
         unsafe { &*(self.vtable.get().view)(self.storage.get()) }

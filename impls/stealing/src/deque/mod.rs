@@ -37,6 +37,7 @@ mod fences;
 mod slots;
 
 use std::cell::Cell;
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::{fmt, hint};
 
@@ -84,10 +85,16 @@ impl<T> Shared<T> {
     }
 }
 
+/// Where an entry was pushed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Position(usize);
+
 /// The end of a deque that one thread works at. Dropping it drops the entries.
 pub struct Owner<T> {
     shared: Arc<CachePadded<Shared<T>>>,
     slots: Cell<Slots<T>>,
+    /// A copy of the shared one. Every push waits for this load, so one pointer fewer matters.
+    bottom: Cell<usize>,
     /// Positions before this are known to have a slot that no thief is still reading.
     room_until: Cell<usize>,
 }
@@ -106,6 +113,7 @@ impl<T> Owner<T> {
         Self {
             shared: Arc::new(shared.into()),
             slots: Cell::new(slots),
+            bottom: Cell::new(0),
             room_until: Cell::new(0),
         }
     }
@@ -128,12 +136,12 @@ impl<T> Owner<T> {
 
     #[inline]
     fn bottom(&self) -> usize {
-        // ORDERING: only this thread writes it (I2).
-        self.shared.bottom.load(Relaxed)
+        self.bottom.get()
     }
 
     #[inline]
     fn set_bottom(&self, bottom: usize) {
+        self.bottom.set(bottom);
         // ORDERING: pairs with the Acquire in `steal_batch`, which so sees every entry below.
         self.shared.bottom.store(bottom, Release);
     }
@@ -142,6 +150,12 @@ impl<T> Owner<T> {
     /// Adds an entry at the bottom.
     #[inline]
     pub fn push(&self, entry: T) {
+        self.push_retractably(entry);
+    }
+
+    /// [`push`](Self::push), for a caller that may [`retract`](Self::retract) it.
+    #[inline]
+    pub(crate) fn push_retractably(&self, entry: T) -> Position {
         let bottom = self.bottom();
         if bottom == self.room_until.get() {
             self.make_room();
@@ -149,21 +163,40 @@ impl<T> Owner<T> {
         // SAFETY: thieves stay below `bottom` (I3), and have left this slot's last lap.
         unsafe { self.slots.get().write(bottom, entry) };
         self.set_bottom(bottom.wrapping_add(1));
+        Position(bottom)
     }
 
     /// Takes the newest entry.
     #[inline]
     pub fn pop(&self) -> Option<T> {
+        // SAFETY: the entry is moved out at once.
+        self.pop_in_place().map(|entry| unsafe { entry.read() })
+    }
+
+    /// [`pop`](Self::pop) without the copy. The entry is the caller's, and stays where it lies
+    /// until the owner's next call.
+    #[inline]
+    pub(crate) fn pop_in_place(&self) -> Option<NonNull<T>> {
         let newest = self.bottom().wrapping_sub(1);
+        // SAFETY: the slot is this thread's once the claim has succeeded.
+        self.claim(newest)
+            .then(|| unsafe { self.slots.get().entry(newest) })
+    }
+
+    /// Pops the newest entry and forgets it, if it is at `position`. For a caller who knows it.
+    #[inline]
+    pub(crate) fn retract(&self, Position(position): Position) -> bool {
+        self.bottom() == position.wrapping_add(1) && self.claim(position)
+    }
+
+    #[inline]
+    fn claim(&self, newest: usize) -> bool {
+        let shared = &**self.shared;
         self.set_bottom(newest);
-        self.shared.fences.light();
+        shared.fences.light();
         // GUARD-16: without this look, the owner and a thief both take the last element.
         // ORDERING: the fence above pairs with the one in `steal_batch`.
-        if distance(self.shared.claimed.load(Relaxed), newest) < 0 && !self.contest(newest) {
-            return None;
-        }
-        // SAFETY: it is full (I1). No thief has claimed it, and one that does now sees `bottom`.
-        Some(unsafe { self.slots.get().take(newest) })
+        distance(shared.claimed.load(Relaxed), newest) >= 0 || self.contest(newest)
     }
 
     /// Waits for any thief to finish, and says whether it left the entry at `newest`.

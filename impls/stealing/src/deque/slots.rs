@@ -70,6 +70,15 @@ impl<T> Slots<T> {
         unsafe { self.with(position, |slot| _ = slot.write(entry)) }
     }
 
+    /// # Safety
+    ///
+    /// The slot for `position` is the caller's alone.
+    #[inline]
+    pub(super) unsafe fn entry(self, position: usize) -> NonNull<T> {
+        // SAFETY: the caller's promise.
+        unsafe { self.with(position, |slot| NonNull::from(slot).cast()) }
+    }
+
     /// Moves the entry out, which leaves the slot empty.
     ///
     /// # Safety

@@ -125,8 +125,10 @@ impl Shared {
             tasks[start..].reverse();
             seat.local.steal_batch(|all| all, &mut tasks);
         }
-        tasks.extend(self.outside.drain());
-        tasks
+        // The queue's are the many, so it is their vector that is kept.
+        let mut unstarted = self.outside.drain();
+        unstarted.splice(..0, tasks);
+        unstarted
     }
 
     /// Moves the state forward, and has every waiting worker look at it.

@@ -18,7 +18,7 @@ use poollab_core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use poollab_core::sync::atomic::fence;
 use poollab_core::sync::{Deadline, WaitError};
 
-use super::{Desk, Shared};
+use super::{Desk, Seat, Shared};
 
 impl Shared {
     // ANCHOR: signal
@@ -69,11 +69,16 @@ impl Shared {
         self.add_hunger(1);
         let outcome = group.wait(deadline, find, ready);
         self.add_hunger(-1);
-        // Those who counted on this thread recruited nobody.
+        outcome
+    }
+
+    /// For a thread that has just found work. Any number of submitters may have counted on it, or
+    /// on whoever recruited it, and so recruited nobody.
+    #[inline]
+    pub(crate) fn recruit_if_work_remains(self: &Arc<Self>) {
         if self.has_vacancy() {
             self.pass_on();
         }
-        outcome
     }
     // ANCHOR_END: signal
 
@@ -96,7 +101,7 @@ impl Shared {
         self.any_seat(|seat| !seat.forks.is_empty())
     }
 
-    fn any_seat(&self, test: impl Fn(&super::Seat) -> bool) -> bool {
+    fn any_seat(&self, test: impl Fn(&Seat) -> bool) -> bool {
         // ORDERING: a deque's length is read relaxed. This pairs with the fence in `signal`.
         fence(SeqCst);
         self.seats.iter().any(test)

@@ -61,10 +61,10 @@ fn join_on<A, B: Send>(
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
     let second = OnStack::new(b);
-    // SAFETY: `b` and its value are `Send`. Nothing below unwinds until the fork has been popped
+    // SAFETY: `b` and its value are `Send`. Nothing below unwinds until the fork has been retracted
     // or waited for (I1).
-    let fork = || unsafe { Fork::new(&raw const second) };
-    worker.desk.forks.push(fork());
+    let fork = unsafe { Fork::new(&raw const second) };
+    let position = worker.desk.forks.push_retractably(fork);
     let first = Panic::catch(|| {
         worker.announce();
         a()
@@ -73,10 +73,12 @@ fn join_on<A, B: Send>(
         Ok(value) => value,
         Err(panic) => second.finish_and_resume(worker, panic),
     };
-    match worker.desk.forks.pop() {
+    // If a wait inside `a` has run the fork, what lies at its position now is another.
+    if !second.ended.is_set() && worker.desk.forks.retract(position) {
         // SAFETY: the only right to run it has just been used up.
-        Some(newest) if newest == fork() => (first, unsafe { second.take_body() }()),
-        other => (first, second.finish_or_resume(worker, other)),
+        (first, unsafe { second.take_body() }())
+    } else {
+        (first, second.finish_or_resume(worker))
     }
 }
 // ANCHOR_END: join
@@ -137,10 +139,7 @@ impl<F: FnOnce() -> T, T> OnStack<F, T> {
 
     #[cold]
     #[inline(never)]
-    fn finish_or_resume(&self, worker: &Worker, popped: Option<Fork>) -> T {
-        if let Some(other) = popped {
-            other.run();
-        }
+    fn finish_or_resume(&self, worker: &Worker) -> T {
         self.finish(worker).unwrap_or_else(|panic| panic.resume())
     }
 

@@ -22,7 +22,6 @@ pub use scope::{ForkHandle, Scope, scope};
 struct Header(unsafe fn(NonNull<Header>));
 
 /// The right to run a fork, once. It is one word, so that pushing it is one store.
-#[derive(PartialEq)]
 pub(crate) struct Fork(NonNull<Header>);
 
 // SAFETY: `Fork::new` asks for a record that any thread may run.

@@ -30,7 +30,7 @@ impl Worker {
     pub(crate) fn help_until(&self, latch: &Latch) {
         let mut interrupted = false;
         while !latch.is_set() {
-            if let Some(own) = self.desk.forks.pop() {
+            if let Some(own) = self.pop_fork() {
                 own.run();
                 continue;
             }
@@ -91,11 +91,14 @@ impl Worker {
     }
 
     pub(super) fn run_own_forks(&self) {
-        while !self.desk.forks.is_empty() {
-            if let Some(fork) = self.desk.forks.pop() {
-                fork.run();
-            }
+        while let Some(fork) = self.pop_fork() {
+            fork.run();
         }
+    }
+
+    fn pop_fork(&self) -> Option<Fork> {
+        let forks = &self.desk.forks;
+        (!forks.is_empty()).then(|| forks.pop())?
     }
 
     /// Runs `block` off duty. If no spare can be had, it is not called.

@@ -14,6 +14,7 @@ use poollab_core::kit::Refusal;
 use poollab_core::sync::{thread, thread_local};
 use poollab_core::{Panic, Reason, RunState, Task};
 
+use crate::deque::Owner;
 use crate::engine::{Desk, Shared};
 
 #[cfg(not(any(poollab_loom, poollab_shuttle)))]
@@ -142,7 +143,20 @@ impl Worker {
 
     #[inline]
     fn run_task(&self, task: Task) {
-        let outcome = self.pool.chassis.run_task(task);
+        self.count_completed(self.pool.chassis.run_task(task));
+    }
+
+    /// Runs the newest task of one of this worker's deques, unless a thief gets there first.
+    #[inline(always)]
+    fn run_newest(&self, deque: &Owner<Task>) {
+        if let Some(task) = deque.pop_in_place() {
+            // SAFETY: it is this thread's, and leaves its slot before it can touch the deque.
+            self.count_completed(unsafe { self.pool.chassis.run_task_in_place(task) });
+        }
+    }
+
+    #[inline]
+    fn count_completed(&self, outcome: Result<(), Panic>) {
         self.desk.seat.private.completed.add(1);
         if let Err(panic) = outcome {
             self.pool.chassis.report_uncaught(&panic);

@@ -68,9 +68,9 @@ impl<'w> Run<'w> {
         let is_outsiders_turn =
             desk.seat.private.completed.get() % OUTSIDE_TURN == OUTSIDE_TURN - 1;
         if !desk.local.is_empty() && !is_outsiders_turn {
-            self.run(self.pop_local());
+            self.run_local();
         } else if !desk.batch.is_empty() {
-            self.run(desk.batch.pop());
+            self.worker.run_newest(&desk.batch);
         } else {
             return self.look_further();
         }
@@ -79,11 +79,21 @@ impl<'w> Run<'w> {
 
     #[inline(never)]
     fn look_further(&mut self) -> Duty {
-        let nearby = self.rescue_neighbour().or_else(|| {
-            let task = self.claim().or_else(|| self.pop_local_if_any());
-            task.map(Found::Task)
-        });
-        let found = nearby.map_or_else(|| self.wait(), Ok);
+        let found = match self
+            .rescue_neighbour()
+            .or_else(|| self.claim().map(Found::Task))
+        {
+            Some(found) => Ok(found),
+            // It was the outsiders' turn, and there are none.
+            None if !self.worker.desk.local.is_empty() => {
+                self.run_local();
+                return Duty::Stay;
+            }
+            None => self.wait(),
+        };
+        if matches!(found, Ok(Found::Task(_) | Found::Fork(_))) {
+            self.worker.pool.recruit_if_work_remains();
+        }
         // An interrupt that reached an idle worker is not for its next task.
         self.thread.take_interrupt();
         self.worker.interrupt_if_stopping();
@@ -116,32 +126,23 @@ impl<'w> Run<'w> {
     }
     // ANCHOR_END: loop
 
-    #[inline]
-    fn run(&self, task: Option<Task>) {
-        if let Some(task) = task {
+    #[inline(always)]
+    fn run_local(&self) {
+        let local = &self.worker.desk.local;
+        if self.pool.settings.order == Order::Lifo {
+            self.worker.run_newest(local);
+        } else if let Some(task) = local.pop_oldest() {
             self.worker.run_task(task);
         }
-    }
-
-    #[inline]
-    fn pop_local(&self) -> Option<Task> {
-        match self.pool.settings.order {
-            Order::Lifo => self.worker.desk.local.pop(),
-            Order::Fifo => self.worker.desk.local.pop_oldest(),
-        }
-    }
-
-    fn pop_local_if_any(&self) -> Option<Task> {
-        (!self.worker.desk.local.is_empty()).then(|| self.pop_local())?
     }
 
     #[cold]
     fn stop(&self) -> Duty {
         self.pool.await_collection();
         // What is left was accepted as `shutdown_now` passed by, so it has to run.
-        while let Some(task) = self.pop_local_if_any() {
+        while !self.worker.desk.local.is_empty() {
             self.thread.interrupt();
-            self.worker.run_task(task);
+            self.run_local();
         }
         self.pool.retire()
     }

@@ -8,6 +8,7 @@ use super::*;
 pub(in crate::cases) const CASES: &[Case] = &[
     case!("FJ-01", parallelism_has_a_range_and_a_default: TypesOf("stealing")),
     case!("FJ-01", workers_start_on_demand_and_all_retire: TypesOf("stealing")),
+    case!("FJ-01", a_burst_that_meets_one_idle_worker_starts_the_rest: TypesOf("stealing")),
     case!("FJ-02", what_a_worker_submits_bypasses_the_queue: TypesOf("stealing")),
     case!("FJ-02", every_fork_can_be_stolen_at_any_depth: TypesOf("stealing")),
     case!("FJ-04", own_tasks_run_newest_first_or_oldest_first: TypesOf("stealing")),
@@ -41,6 +42,21 @@ fn workers_start_on_demand_and_all_retire(cx: &Context) -> Check {
     cx.advance(MOMENT)?;
     has_workers(0)?;
     expect("a later task's value", pool.submit(|| 7)?.get()?, 7)
+}
+
+fn a_burst_that_meets_one_idle_worker_starts_the_rest(cx: &Context) -> Check {
+    let parallelism = if MODEL_CHECKED { 3 } else { 16 };
+    for _ in 0..ROUNDS {
+        let (pool, gate) = (built(cx, workers(cx, parallelism))?, cx.gate());
+        pool.execute(nothing)?;
+        cx.settle()?;
+        for _ in 0..parallelism {
+            pool.execute(gate.task())?;
+        }
+        cx.at_rest("the number of tasks started", || gate.arrivals(), parallelism)?;
+        gate.open();
+    }
+    Ok(())
 }
 
 fn what_a_worker_submits_bypasses_the_queue(cx: &Context) -> Check {
