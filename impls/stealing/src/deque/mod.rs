@@ -355,11 +355,19 @@ impl<T> Stealer<T> {
     /// An entry that its owner is about to pop is not worth interrupting the owner for.
     #[inline]
     fn is_worth_a_fence(&self) -> bool {
+        if self.is_empty() {
+            return false;
+        }
         let stays = |_| {
             hint::spin_loop();
             !self.is_empty()
         };
-        !self.is_empty() && (!self.0.fences.is_asymmetric() || (0..PATIENCE).all(stays))
+        let is_worth_it = !self.0.fences.is_asymmetric() || (0..PATIENCE).all(stays);
+        if !is_worth_it {
+            // Each look costs such a busy owner a cache miss, so leave it alone for a while.
+            (0..4 * PATIENCE).for_each(|_| hint::spin_loop());
+        }
+        is_worth_it
     }
 }
 
