@@ -15,6 +15,9 @@ use crate::worker::Worker;
 /// few nanoseconds. Otherwise the caller helps with other forks until `b` has ended. An interrupt
 /// does not end that wait, and its flag stays set.
 ///
+/// Those forks may be other tasks', and run on top of the caller. So no fork should wait for
+/// something that a joiner does later, such as releasing a lock that it holds across this call.
+///
 /// It uses the pool that the caller is in, or else the [common pool](crate::common).
 ///
 /// ```

@@ -3,8 +3,8 @@
 //! Whatever it takes on runs on top of the job that waits, which cannot go on until that has
 //! ended. So it must take nothing that could wait for the job beneath.
 //!
-//! - A **joiner** takes any fork. A fork waits only for its own forks, which start later than it
-//!   did, so the waits can form no circle. It takes no task: a task may wait for anything.
+//! - A **joiner** takes any fork. A fork joins only its own forks, which start later than it
+//!   did, so the joins can form no circle. It takes no task: a task may wait for anything.
 //! - A worker in **`Handle::get`** takes only the very task that it waits for. If somebody else
 //!   has that, it blocks, and a spare takes its place.
 

@@ -79,10 +79,8 @@ impl<'w> Run<'w> {
 
     #[inline(never)]
     fn look_further(&mut self) -> Duty {
-        let found = match self
-            .rescue_neighbour()
-            .or_else(|| self.claim().map(Found::Task))
-        {
+        let rescued = self.rescue_neighbour();
+        let found = match rescued.or_else(|| self.claim().map(Found::Task)) {
             Some(found) => Ok(found),
             // It was the outsiders' turn, and there are none.
             None if !self.worker.desk.local.is_empty() => {
