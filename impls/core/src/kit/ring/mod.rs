@@ -13,18 +13,19 @@
 //!
 //! **I3.** Whoever sets `EDITING` has claimed every full position from `head` on.
 
+mod edit;
 mod slots;
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::time::Duration;
-use std::{fmt, mem};
 
 use crossbeam_utils::CachePadded;
 use slots::{Place, Slots};
 
+use crate::BuildError;
 use crate::sync::{Backoff, Clock, MODEL_CHECKED, Mutex, VolatileU64, thread};
-use crate::{BuildError, Panic};
 
 const EDITING: u64 = 1 << 63;
 
@@ -141,7 +142,8 @@ impl<T> Ring<T> {
             return Err(value);
         };
         // SAFETY: it was free, and this thread moved `tail` past it (I1).
-        unsafe { place.fill(Ticket(position), value) };
+        unsafe { place.write(Ticket(position), value) };
+        place.stamp_full();
         Ok(Ticket(position))
     }
 
@@ -228,86 +230,17 @@ impl<T> Ring<T> {
     #[inline]
     unsafe fn take(&self, position: u64) -> T {
         self.slots.prefetch_after(position);
+        let place = self.slots.get_or_allocate(position);
         // SAFETY: the caller's promise.
-        unsafe { self.slots.get_or_allocate(position).empty() }
+        let value = unsafe { place.move_out() };
+        place.stamp_free();
+        value
     }
 
     #[cold]
     fn wait_for_editor(&self) {
         drop(self.editor.lock());
     }
-
-    /// Takes back the entry that `ticket` names, unless it has left. It takes linear time.
-    pub fn remove(&self, ticket: Ticket) -> Option<T> {
-        self.edit(|issued, _| issued == ticket).pop()
-    }
-
-    /// Takes out, in order, the entries that `unwanted` picks. Consumers wait meanwhile.
-    pub fn remove_where(&self, mut unwanted: impl FnMut(&T) -> bool) -> Vec<T> {
-        self.edit(|_, value| unwanted(value))
-    }
-
-    /// Takes out every entry, in order.
-    pub fn drain(&self) -> Vec<T> {
-        self.edit(|_, _| true)
-    }
-
-    fn edit(&self, mut unwanted: impl FnMut(Ticket, &T) -> bool) -> Vec<T> {
-        let editor = self.editor.lock();
-        let head = self.head.fetch_or(EDITING);
-        let places: Vec<_> = (head..self.tail.next.load())
-            .map(|at| self.wait_until_full(at))
-            .collect();
-        // SAFETY: each place is full, and this thread set `EDITING` (I3).
-        let pick =
-            |place: &Place<'_, _>| unsafe { place.edit(|ticket, value| unwanted(*ticket, value)) };
-        let picked = Panic::catch(|| places.iter().map(pick).collect::<Vec<_>>());
-        // SAFETY: the same.
-        let removed = picked.map(|picked| unsafe { take_picked(&places, &picked) });
-        self.head
-            .store(head + removed.as_ref().map_or(0, Vec::len) as u64);
-        drop(editor);
-        removed.unwrap_or_else(|panic| panic.resume())
-    }
-
-    /// Waits out a producer that is between its claim and its stamp.
-    fn wait_until_full(&self, position: u64) -> Place<'_, T> {
-        loop {
-            match self.full_place(position) {
-                Some(place) => return place,
-                None => thread::yield_now(),
-            }
-        }
-    }
-}
-
-/// Slides the entries that stay to the back, and empties the front places, which hold the rest.
-///
-/// # Safety
-///
-/// Every place is full, and the caller has claimed it.
-unsafe fn take_picked<T>(places: &[Place<'_, T>], picked: &[bool]) -> Vec<T> {
-    let mut front = places.len();
-    for stays in (0..places.len()).rev().filter(|&index| !picked[index]) {
-        front -= 1;
-        if stays != front {
-            // SAFETY: the caller's promise, and the two places differ.
-            unsafe {
-                places[stays].edit(|ticket, value| {
-                    places[front].edit(|other_ticket, other_value| {
-                        mem::swap(ticket, other_ticket);
-                        mem::swap(value, other_value);
-                    });
-                });
-            }
-        }
-    }
-    // SAFETY: the caller's promise.
-    let take = |place: &Place<'_, T>| unsafe { (place.edit(|ticket, _| *ticket), place.empty()) };
-    let mut removed: Vec<_> = places[..front].iter().map(take).collect();
-    // Swapping shuffled them, and tickets are issued in order.
-    removed.sort_by_key(|&(ticket, _)| ticket);
-    removed.into_iter().map(|(_, value)| value).collect()
 }
 
 /// After a lost race for `end`, which a claim moves by up to `stride`.

@@ -3,7 +3,7 @@
 //! Positions count up for ever, and each lap reuses the slots. A slot's stamp says which lap it is
 //! on, and whether that lap's entry has been written.
 //!
-//! **I1.** A slot's entry is initialised exactly when its stamp says full.
+//! **I1.** A slot that nobody has claimed holds an entry exactly when its stamp says full.
 //!
 //! **I2.** A chunk's pointer is null, or else set for good to a leaked slice of `chunk_len` slots.
 
@@ -149,43 +149,54 @@ impl<T> Place<'_, T> {
         self.slot.stamp.load() == self.free + 1
     }
 
-    /// # Safety
-    ///
-    /// The place is free and the caller has claimed it.
+    /// Publishes the entry that has been written.
     #[inline]
-    pub(super) unsafe fn fill(&self, ticket: Ticket, entry: T) {
-        // SAFETY: the caller's promise.
-        self.slot.ticket.with_mut(|slot| unsafe { *slot = ticket });
-        // SAFETY: the caller's promise.
-        let write = |slot: *mut MaybeUninit<T>| _ = unsafe { (*slot).write(entry) };
-        self.slot.entry.with_mut(write);
+    pub(super) fn stamp_full(&self) {
         self.slot.stamp.store(self.free + 1);
     }
 
-    /// # Safety
-    ///
-    /// The place is full and the caller has claimed it.
+    /// Hands the slot, whose entry has been moved out, to the next lap.
     #[inline]
-    pub(super) unsafe fn empty(&self) -> T {
-        // SAFETY: the caller's promise and I1. The new stamp disowns the entry.
-        let entry = self
-            .slot
-            .entry
-            .with_mut(|slot| unsafe { (*slot).assume_init_read() });
-        // ORDERING: release is enough for the next lap's `is_free` to come after the read above.
+    pub(super) fn stamp_free(&self) {
+        // ORDERING: release is enough for the next lap's `is_free` to come after our read.
         // Nobody sleeps on this stamp: whether the ring is full is decided by the head.
         self.slot.stamp.store_release(self.next_lap);
-        entry
     }
 
     /// # Safety
     ///
-    /// The place is full and the caller has claimed it.
-    pub(super) unsafe fn edit<R>(&self, edit: impl FnOnce(&mut Ticket, &mut T) -> R) -> R {
-        let Slot { ticket, entry, .. } = self.slot;
-        ticket.with_mut(|ticket| {
-            // SAFETY: the caller's promise and I1.
-            entry.with_mut(|entry| unsafe { edit(&mut *ticket, (*entry).assume_init_mut()) })
-        })
+    /// The caller has claimed the place.
+    #[inline]
+    pub(super) unsafe fn write(&self, ticket: Ticket, entry: T) {
+        let slot = self.slot;
+        // SAFETY: the caller's promise.
+        unsafe {
+            slot.ticket.with_mut(|cell| *cell = ticket);
+            slot.entry.with_mut(|cell| _ = (*cell).write(entry));
+        }
+    }
+
+    /// Moves the entry out. The caller must write another, or stamp the place free (I1).
+    ///
+    /// # Safety
+    ///
+    /// The caller has claimed the place, and it holds an entry.
+    #[inline]
+    pub(super) unsafe fn move_out(&self) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.slot.entry.with_mut(|cell| (*cell).assume_init_read()) }
+    }
+
+    /// # Safety
+    ///
+    /// The caller has claimed the place, and it holds an entry.
+    pub(super) unsafe fn look<R>(&self, look: impl FnOnce(Ticket, &T) -> R) -> R {
+        let slot = self.slot;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let ticket = slot.ticket.with(|cell| *cell);
+            slot.entry
+                .with(|cell| look(ticket, (*cell).assume_init_ref()))
+        }
     }
 }
