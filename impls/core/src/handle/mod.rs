@@ -1,18 +1,18 @@
 //! The result of a submitted task.
 
+mod counted;
 mod future;
 mod promise;
 mod shared;
 mod status;
 
 use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
+use counted::Counted;
 pub use future::HandleFuture;
 pub use promise::Promise;
 pub(crate) use promise::submitted;
-use shared::Shared;
 use status::Phase;
 pub use status::{HandleState, Status};
 
@@ -34,7 +34,7 @@ use crate::sync::{Deadline, WaitError};
 /// assert_eq!(answer.get(), Err(GetError::Taken));
 /// ```
 #[doc(alias = "Future")]
-pub struct Handle<T>(Arc<Shared<T>>);
+pub struct Handle<T>(Counted<T>);
 
 /// Why a handle gave no value.
 #[doc(alias = "ExecutionException", alias = "CancellationException")]
@@ -158,7 +158,7 @@ impl<T> AsRef<Status> for Handle<T> {
 
 impl<T> Clone for Handle<T> {
     fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
+        Self(self.0.clone())
     }
 }
 

@@ -6,15 +6,16 @@
 //! a panic is only read, and a value belongs to whoever sets `taken`.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
+use super::counted::{AnyBody, Counted};
 use super::status::{Phase, Status};
 use super::{GetError, Handle, HandleState};
 use crate::Panic;
-use crate::sync::{UnsafeCell, VolatileBool};
+use crate::sync::{UnsafeCell, VolatileBool, VolatileU32};
 
-pub(super) struct Shared<T, B: ?Sized = dyn Send + Sync> {
+pub(super) struct Shared<T, B: ?Sized = AnyBody> {
     pub(super) status: Status,
+    pub(super) owners: VolatileU32,
     taken: VolatileBool,
     outcome: UnsafeCell<Option<Result<T, Panic>>>,
     body: B,
@@ -27,6 +28,19 @@ struct Body<F>(UnsafeCell<Option<F>>);
 
 // SAFETY: by I1 one thread at a time touches it.
 unsafe impl<F: Send> Sync for Body<F> {}
+
+impl<T, B> Shared<T, B> {
+    #[inline]
+    pub(super) fn new(owners: u32, body: B) -> Self {
+        Self {
+            status: Status::new(),
+            owners: VolatileU32::new(owners),
+            taken: VolatileBool::new(false),
+            outcome: UnsafeCell::new(None),
+            body,
+        }
+    }
+}
 
 impl<T> Shared<T> {
     /// The outcome, or `None` while the task is pending.
@@ -51,18 +65,13 @@ impl<T> Shared<T> {
 }
 
 /// The right to resolve a handle. Dropping it unused abandons the handle.
-pub(super) struct Producer<T, F>(Arc<Shared<T, Body<F>>>);
+pub(super) struct Producer<T, F>(Counted<T, Body<F>>);
 
 impl<T: Send + 'static, F: Send + 'static> Producer<T, F> {
     #[inline]
     pub(super) fn new(body: Option<F>) -> (Self, Handle<T>) {
-        let shared = Arc::new(Shared {
-            status: Status::new(),
-            taken: VolatileBool::new(false),
-            outcome: UnsafeCell::new(None),
-            body: Body(UnsafeCell::new(body)),
-        });
-        (Self(Arc::clone(&shared)), Handle(shared))
+        let (for_task, for_handle) = Counted::pair(Body(UnsafeCell::new(body)));
+        (Self(for_task), Handle(for_handle))
     }
 }
 
@@ -88,8 +97,7 @@ impl<T, F> Producer<T, F> {
         match Panic::catch_counted(step) {
             Ok(ControlFlow::Break(value)) => self.publish(Ok(value), Phase::Succeeded),
             Err(panic) => self.publish(Err(panic), Phase::Panicked),
-            // SAFETY: this is the one producer (I1).
-            Ok(ControlFlow::Continue(())) if unsafe { status.stop_running(Phase::Queued) } => {
+            Ok(ControlFlow::Continue(())) if status.stop_running(Phase::Queued) => {
                 return ControlFlow::Continue(());
             }
             Ok(ControlFlow::Continue(())) => {}
@@ -105,8 +113,7 @@ impl<T, F> Producer<T, F> {
         shared
             .outcome
             .with_mut(|slot| unsafe { *slot = Some(outcome) });
-        // SAFETY: this is the one producer (I1).
-        if unsafe { shared.status.stop_running(ending) } {
+        if shared.status.stop_running(ending) {
             shared.status.tell_listeners();
         } else {
             // SAFETY: a cancellation won, so the phase never will be (I2).

@@ -13,7 +13,8 @@
 //! **I1.** `runner` is written only by the one producer, and only outside Running and
 //! Interrupting. It is read only by the canceller that moved Running to Interrupting.
 
-use std::fmt;
+use std::mem::ManuallyDrop;
+use std::{fmt, ptr};
 
 use slab::Slab;
 
@@ -78,7 +79,8 @@ pub struct Status {
     listened: VolatileBool,
     /// ORDERING: Relaxed. The queue that uses it does so under its own lock.
     queue_slot: AtomicU32,
-    runner: UnsafeCell<Option<Thread>>,
+    /// An uncounted copy of the running thread's own reference, which outlives the run.
+    runner: UnsafeCell<Option<ManuallyDrop<Thread>>>,
     listeners: Mutex<Option<Box<Slab<Listener>>>>,
 }
 
@@ -128,30 +130,25 @@ impl Status {
     ///
     /// # Safety
     ///
-    /// The caller is the one producer, and has called `stop_running` since its last success.
+    /// The caller is the one producer, and follows each success with `stop_running`, as the same
+    /// [`Thread`].
     #[inline]
     pub(super) unsafe fn start_running(&self) -> bool {
+        // SAFETY: the copy is never dropped, and is read only before `stop_running` returns (I1).
+        let caller = thread::with_current(|thread| ManuallyDrop::new(unsafe { ptr::read(thread) }));
         // SAFETY: by the caller's promise the phase is neither Running nor Interrupting (I1).
-        self.runner
-            .with_mut(|runner| unsafe { *runner = Some(thread::current()) });
+        self.runner.with_mut(|cell| unsafe { *cell = Some(caller) });
         self.step(Phase::Queued, Phase::Running)
     }
 
     /// Leaves Running for `next`. Returns `false` if a cancellation came first.
-    ///
-    /// # Safety
-    ///
-    /// The caller is the one producer.
     #[inline]
-    pub(super) unsafe fn stop_running(&self, next: Phase) -> bool {
+    pub(super) fn stop_running(&self, next: Phase) -> bool {
         let in_time = self.step(Phase::Running, next);
         // GUARD-14: a canceller's interrupt must land before this thread takes its next task.
         while !in_time && self.phase() == Phase::Interrupting {
             thread::yield_now();
         }
-        // Left for the handle to drop, the thread's count would bounce between cores.
-        // SAFETY: the phase is now neither Running nor Interrupting (I1).
-        self.runner.with_mut(|runner| unsafe { *runner = None });
         in_time
     }
 
@@ -192,7 +189,9 @@ impl Status {
             }
             if to == Phase::Interrupting {
                 // SAFETY: this thread moved Running to Interrupting (I1).
-                let runner = self.runner.with(|runner| unsafe { (*runner).clone() });
+                let runner = self
+                    .runner
+                    .with(|runner| unsafe { (*runner).as_deref().cloned() });
                 runner.expect("a running task has a runner").interrupt();
                 self.phase.store(Phase::Cancelled as u8);
             }
@@ -285,7 +284,7 @@ impl Status {
 
 impl PartialEq for Status {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
+        ptr::eq(self, other)
     }
 }
 
