@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::kit::helper;
 use crate::sync::{Deadline, Mutex, WaitError, WaitList};
-use crate::{Executor, GetError, Handle, Reason, Rejected, Task};
+use crate::{Executor, GetError, Handle, Reason, Rejected, Runnable, Status, Task, handle};
 
 /// Why `invoke_all` gave up. Its tasks are cancelled.
 #[derive(Debug, thiserror::Error)]
@@ -115,12 +115,33 @@ struct Finished {
     caller: WaitList,
 }
 
-impl Finished {
-    fn push(&self, position: usize) {
-        self.positions.lock().push_back(position);
-        self.caller.notify_one();
+/// Reports a position when it is dropped.
+struct Finish(Arc<Finished>, usize);
+
+impl Drop for Finish {
+    fn drop(&mut self) {
+        self.0.positions.lock().push_back(self.1);
+        self.0.caller.notify_one();
+    }
+}
+
+/// A task of `invoke_any`. Run or dropped, it resolves its handle and then reports that.
+struct Contender<R>(
+    R,
+    #[expect(dead_code, reason = "it is there to be dropped")] Finish,
+);
+
+impl<R: Runnable> Runnable for Contender<R> {
+    fn run(self) {
+        self.0.run();
     }
 
+    fn status(&self) -> Option<&Status> {
+        self.0.status()
+    }
+}
+
+impl Finished {
     fn pop(&self) -> Option<usize> {
         self.positions.lock().pop_front()
     }
@@ -144,9 +165,9 @@ pub(crate) fn invoke_any<T: Send + 'static, E: Send + 'static>(
             if deadline.has_passed() {
                 return Err(InvokeAnyError::TimedOut);
             }
-            let (task, handle) = Task::with_handle(body);
-            let (finished, position) = (Arc::clone(&finished), batch.0.len());
-            handle.when_done(move || finished.push(position));
+            let (submitted, handle) = handle::submitted(body);
+            let finish = Finish(Arc::clone(&finished), batch.0.len());
+            let task = Task::new(Contender(submitted, finish));
             batch.0.push(handle);
             match executor.execute_task(task, deadline) {
                 Ok(_) => continue,
