@@ -7,6 +7,7 @@ use crate::bulk::{self, InvokeAllError, InvokeAnyError};
 use crate::sync::{Deadline, Interrupted};
 use crate::{Admission, Handle, Policy, Rejected, RunState, Stats, Task};
 
+// ANCHOR: executor
 /// Something that runs tasks. Call it through [`ExecutorExt`], which takes closures.
 pub trait Executor: Send + Sync {
     /// Hands over a task. An executor that waits for room stops waiting at `deadline`.
@@ -16,6 +17,7 @@ pub trait Executor: Send + Sync {
     /// If the task is rejected.
     fn execute_task(&self, task: Task, deadline: Deadline) -> Result<Admission, Rejected>;
 }
+// ANCHOR_END: executor
 
 macro_rules! executor_through {
     ($($pointer:ty),*) => {$(
@@ -114,6 +116,7 @@ pub trait ExecutorExt: Executor {
         self.execute_task(task.into(), Deadline::Never)
     }
 
+    // ANCHOR: submit
     /// Runs `body`, and returns a handle to its value or panic.
     ///
     /// If the policy discards the task, the handle is already abandoned.
@@ -129,6 +132,7 @@ pub trait ExecutorExt: Executor {
         let (task, handle) = Task::with_handle(body);
         self.execute(task).map(|_| handle)
     }
+    // ANCHOR_END: submit
 
     /// [`submit`](Self::submit) for a priority queue, where higher leaves first.
     ///

@@ -5,6 +5,7 @@ use std::{fmt, io};
 use crate::sync::Mutex;
 use crate::{Limits, Task};
 
+// ANCHOR: outcomes
 /// What became of a task that was not rejected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Admission {
@@ -32,6 +33,7 @@ pub enum Reason {
     #[error("the submitter was interrupted while it waited for room")]
     Interrupted,
 }
+// ANCHOR_END: outcomes
 
 /// An executor did not take a task. The task has not run, and is in here.
 #[doc(alias = "RejectedExecutionException")]

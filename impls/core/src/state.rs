@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+// ANCHOR: states
 /// The five run states, in the only order that a pool passes through them.
 ///
 /// Either `Shutdown` or `Stop` may be skipped.
@@ -19,6 +20,7 @@ pub enum RunState {
     /// Has finished the `terminated` hook.
     Terminated,
 }
+// ANCHOR_END: states
 
 impl RunState {
     /// Every state, in order: `ALL[state as usize] == state`.

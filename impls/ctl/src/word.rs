@@ -136,6 +136,7 @@ impl AtomicCtl {
         self.0.fetch_sub(1);
     }
 
+    // ANCHOR: advance
     /// Moves to `target`, unless the pool is there or beyond (STATE-03).
     pub(crate) fn advance_run_state(&self, target: RunState) {
         let mut ctl = self.get();
@@ -146,6 +147,7 @@ impl AtomicCtl {
             }
         }
     }
+    // ANCHOR_END: advance
 }
 
 #[cfg(all(test, not(any(poollab_loom, poollab_shuttle))))]

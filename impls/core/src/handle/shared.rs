@@ -86,6 +86,7 @@ impl<T, F> Producer<T, F> {
         self.0.body.0.with_mut(|body| unsafe { (*body).take() })
     }
 
+    // ANCHOR: run
     /// Runs `step` unless the handle was cancelled. `Continue` means that it is still pending.
     #[inline]
     pub(super) fn run(&mut self, step: impl FnOnce() -> ControlFlow<T>) -> ControlFlow<()> {
@@ -120,8 +121,10 @@ impl<T, F> Producer<T, F> {
             drop(shared.outcome.with_mut(|slot| unsafe { (*slot).take() }));
         }
     }
+    // ANCHOR_END: run
 }
 
+// ANCHOR: abandon
 impl<T, F> Drop for Producer<T, F> {
     #[inline]
     fn drop(&mut self) {
@@ -135,3 +138,4 @@ impl<T, F> Drop for Producer<T, F> {
         }
     }
 }
+// ANCHOR_END: abandon

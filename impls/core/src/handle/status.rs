@@ -141,6 +141,7 @@ impl Status {
         self.step(Phase::Queued, Phase::Running)
     }
 
+    // ANCHOR: stop_running
     /// Leaves Running for `next`. Returns `false` if a cancellation came first.
     #[inline]
     pub(super) fn stop_running(&self, next: Phase) -> bool {
@@ -151,6 +152,7 @@ impl Status {
         }
         in_time
     }
+    // ANCHOR_END: stop_running
 
     pub(super) fn abandon(&self) {
         if self.step(Phase::Queued, Phase::Abandoned) {

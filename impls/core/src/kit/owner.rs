@@ -60,6 +60,7 @@ impl<E: Engine> Owner<E> {
             })
     }
 
+    // ANCHOR: wait_for_the_end
     /// Waits until the pool has terminated and its threads are gone, unless that waits for us.
     fn wait_for_the_end(&self) {
         let host = &self.chassis().host;
@@ -77,6 +78,7 @@ impl<E: Engine> Owner<E> {
             thread::current().interrupt();
         }
     }
+    // ANCHOR_END: wait_for_the_end
 
     /// Whether the pool terminates within `grace`. An interrupt ends the wait and stays set.
     fn ends_within(&self, grace: Duration) -> bool {
@@ -94,6 +96,7 @@ impl<E: Engine> Owner<E> {
     }
 }
 
+// ANCHOR: execute_task
 impl<E: Engine> Executor for Owner<E> {
     #[inline]
     fn execute_task(&self, task: Task, deadline: Deadline) -> Result<Admission, Rejected> {
@@ -103,6 +106,7 @@ impl<E: Engine> Executor for Owner<E> {
         }
     }
 }
+// ANCHOR_END: execute_task
 
 impl<E: Engine> ExecutorService for Owner<E> {
     fn try_execute(&self, task: Task) -> Result<(), Rejected> {
@@ -131,6 +135,7 @@ impl<E: Engine> ExecutorService for Owner<E> {
         self.wait_for_the_end();
     }
 
+    // ANCHOR: gracefully
     fn shutdown_gracefully(&self, grace: Duration) -> ShutdownReport {
         self.shutdown();
         let mut unstarted = Vec::new();
@@ -144,6 +149,7 @@ impl<E: Engine> ExecutorService for Owner<E> {
         let stats = self.stats();
         ShutdownReport { unstarted, stats }
     }
+    // ANCHOR_END: gracefully
 
     fn detach(&self) {
         self.detached.store(true);

@@ -7,6 +7,7 @@ use crate::sync::{Backoff, Clock, Deadline, MODEL_CHECKED, WaitError, thread};
 use crate::{Admission, Capacity, Policy, Reason, Rejected, Task};
 
 impl<E: Engine> Owner<E> {
+    // ANCHOR: refused
     /// Applies the policy to a task that the engine refused, and counts what came of it.
     #[doc(alias = "reject")]
     #[cold]
@@ -38,6 +39,7 @@ impl<E: Engine> Owner<E> {
         self.count(&outcome);
         caller_panic.map_or(outcome, |panic| panic.resume())
     }
+    // ANCHOR_END: refused
 
     pub(super) fn rejection(&self, Refusal { task, reason }: Refusal) -> Rejected {
         Rejected::new(task, reason, self.chassis().name(), self.engine().limits())
@@ -66,6 +68,7 @@ impl<E: Engine> Owner<E> {
         }
     }
 
+    // ANCHOR: discard_oldest
     fn discard_oldest(&self, mut refusal: Refusal) -> Admission {
         while self.lacks_only_room(&refusal) {
             let oldest = self.engine().take_oldest();
@@ -86,6 +89,7 @@ impl<E: Engine> Owner<E> {
         }
         discard(refusal.task)
     }
+    // ANCHOR_END: discard_oldest
 
     /// SAFE-08: offers the task until it is taken, or refused for a reason that waiting cannot cure.
     fn block(&self, refusal: Refusal, deadline: Deadline) -> Result<(), Refusal> {

@@ -56,12 +56,14 @@ impl Thread {
         trace!(Unpark(self.clone()));
     }
 
+    // ANCHOR: interrupt
     /// Sets the thread's interrupt flag and wakes it.
     pub fn interrupt(&self) {
         self.0.interrupted.store(true);
         trace!(Interrupt(self.clone()));
         self.unpark();
     }
+    // ANCHOR_END: interrupt
 
     /// Reads the interrupt flag and leaves it as it is.
     #[doc(alias = "isInterrupted")]

@@ -116,6 +116,7 @@ pub trait Synchronizer {
         place.wait_until(deadline, || self.try_acquire(amount))
     }
 
+    // ANCHOR: release
     /// Gives the state back, and wakes the first waiter if that frees it.
     #[inline]
     fn release(&self, amount: i32) {
@@ -123,6 +124,7 @@ pub trait Synchronizer {
             self.aqs().first.wake();
         }
     }
+    // ANCHOR_END: release
 }
 
 /// Tries twice more before queueing, and in between leaves the lock's cache line to its holder.
@@ -285,6 +287,7 @@ impl<'a> Place<'a> {
         Self { aqs, node, ahead }
     }
 
+    // ANCHOR: wait
     #[cold]
     pub(super) fn wait(mut self, try_acquire: impl Fn() -> bool) {
         while !self.acquire_or_request_signal(&try_acquire) {
@@ -292,6 +295,7 @@ impl<'a> Place<'a> {
         }
         self.leave_acquired();
     }
+    // ANCHOR_END: wait
 
     #[cold]
     fn wait_until(
