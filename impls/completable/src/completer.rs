@@ -9,6 +9,7 @@ use crate::cell::Cell;
 use crate::value::{Outcome, Value};
 use crate::{BoxError, Failure};
 
+// ANCHOR: duty
 /// The duty to resolve a cell. Dropping it while the cell is pending abandons the cell.
 ///
 /// So every cell is resolved in the end, and its dependent is run and never just dropped: that
@@ -29,6 +30,7 @@ impl Drop for Duty {
         self.0.resolve(Err(Failure::Abandoned), agenda::now);
     }
 }
+// ANCHOR_END: duty
 
 /// Completes or fails a stage by hand. It comes from [`Stage::pending`](crate::Stage::pending).
 ///

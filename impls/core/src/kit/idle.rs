@@ -61,6 +61,7 @@ impl Idle {
         (counts.searching() + counts.sleeping()) as usize
     }
 
+    // ANCHOR: notify
     /// Makes sure that an idle worker, if there is one, looks for work, and says whether there was.
     ///
     /// Call it after publishing work with a volatile write.
@@ -84,6 +85,7 @@ impl Idle {
             sleeper.unpark();
         }
     }
+    // ANCHOR_END: notify
 
     /// Makes every idle worker look again.
     pub fn notify_all(&self) {
@@ -133,6 +135,7 @@ impl Idle {
         outcome
     }
 
+    // ANCHOR: sleep
     fn sleep(&self, deadline: Deadline, ready: &dyn Fn() -> bool) {
         let caller = thread::current();
         let mut sleepers = self.sleepers.lock();
@@ -149,4 +152,5 @@ impl Idle {
             self.counts.fetch_sub(Counts::FALL_ASLEEP);
         }
     }
+    // ANCHOR_END: sleep
 }

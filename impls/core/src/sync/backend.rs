@@ -1,5 +1,6 @@
 //! Picks the primitives that the rest of the facade is built from.
 
+// ANCHOR: backend
 #[cfg(poollab_loom)]
 pub(super) use {super::checked_atomic as atomic, loom as chosen};
 #[cfg(poollab_shuttle)]
@@ -10,6 +11,7 @@ pub(super) use {std as chosen, std::sync::atomic};
 pub(super) use chosen::sync::{Condvar, Mutex, MutexGuard};
 pub(super) use chosen::thread;
 pub use chosen::thread_local;
+// ANCHOR_END: backend
 
 /// Reports an `Operation` to a model checker's observer. An ordinary build has nothing here.
 macro_rules! trace {

@@ -54,6 +54,7 @@ impl Backoff {
         MODEL_CHECKED || self.steps == Self::SPINS + Self::YIELDS
     }
 
+    // ANCHOR: snooze
     /// Waits one step, or returns `false` if it is time to park.
     #[inline]
     #[must_use]
@@ -70,6 +71,7 @@ impl Backoff {
         self.steps += 1;
         true
     }
+    // ANCHOR_END: snooze
 }
 
 /// Yields, unless this thread keeps finding that it shares its core and had better park.

@@ -9,6 +9,7 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 
 use super::Runnable;
 
+// ANCHOR: layout
 /// Five words: with the vtable and a queue's two, a task fills one cache line.
 type Storage = MaybeUninit<[usize; 5]>;
 
@@ -21,6 +22,7 @@ pub(super) struct RawTask {
     storage: UnsafeCell<Storage>,
     vtable: Cell<&'static VTable>,
 }
+// ANCHOR_END: layout
 
 struct VTable {
     run: unsafe fn(*mut Storage),

@@ -109,6 +109,7 @@ impl<T> DelayQueue<T> {
         Ok(guard)
     }
 
+    // ANCHOR: enqueue
     #[inline]
     fn enqueue(guard: &Guard<'_, T>, due: Instant, item: T) -> Ticket {
         let ticket = guard.heap.borrow_mut().push(due, item);
@@ -120,6 +121,7 @@ impl<T> DelayQueue<T> {
         }
         ticket
     }
+    // ANCHOR_END: enqueue
 
     fn dequeue(guard: &Guard<'_, T>) -> Option<T> {
         let now = Deadline::At(Instant::now());

@@ -131,6 +131,7 @@ impl<T> Ring<T> {
         self.slots.get(position).filter(Place::is_full)
     }
 
+    // ANCHOR: push
     /// Adds `value` at the back. It is published by a volatile write.
     ///
     /// # Errors
@@ -171,6 +172,7 @@ impl<T> Ring<T> {
             }
         }
     }
+    // ANCHOR_END: push
 
     /// Takes the oldest entry. If that is still being written, it waits for it.
     pub fn pop(&self) -> Option<T> {
@@ -243,6 +245,7 @@ impl<T> Ring<T> {
     }
 }
 
+// ANCHOR: step_aside
 /// After a lost race for `end`, which a claim moves by up to `stride`.
 ///
 /// Two threads that take turns at one end are slower than one alone, because its cache line has to
@@ -265,6 +268,7 @@ fn step_aside(end: &VolatileU64, stride: u64) {
         seen = now;
     }
 }
+// ANCHOR_END: step_aside
 
 impl<T> Drop for Ring<T> {
     fn drop(&mut self) {

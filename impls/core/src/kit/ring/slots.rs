@@ -15,6 +15,7 @@ use crate::sync::{MODEL_CHECKED, UnsafeCell, VolatilePtr, VolatileU64};
 
 const CHUNK: u64 = 256;
 
+// ANCHOR: slot
 /// A line to itself, so that writing one entry does not disturb the reader of the one before.
 #[repr(align(64))]
 pub(super) struct Slot<T> {
@@ -22,6 +23,7 @@ pub(super) struct Slot<T> {
     ticket: UnsafeCell<Ticket>,
     entry: UnsafeCell<MaybeUninit<T>>,
 }
+// ANCHOR_END: slot
 
 pub(super) struct Slots<T> {
     chunks: Box<[VolatilePtr<Slot<T>>]>,
