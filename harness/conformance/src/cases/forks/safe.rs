@@ -25,8 +25,8 @@ fn stop_returns_a_workers_own_tasks_and_leaves_its_forks(cx: &Context) -> Check 
         join(hold, fork);
         told(pool.execute(nothing))
     }))?;
-    pool.execute(ran.task("outside"))?;
     cx.settle()?;
+    pool.execute(ran.task("outside"))?;
     let unstarted = pool.shutdown_now();
     gate.open();
     expect("the answer to the running task", late.get()?, Told::ShutDown)?;
