@@ -17,6 +17,8 @@ test-all: lint test test-jdk docs book
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets -- -D warnings
+    just _under loom clippy -p poollab-checks --all-targets -- -D warnings
+    just _under shuttle clippy -p poollab-checks --all-targets -- -D warnings
 
 # Run the tests; arguments go to `cargo test`
 test *args:
@@ -38,6 +40,18 @@ record-jdk:
 # Count the JDK's outcomes for the steps that generated scenarios leave out
 scenario-races:
     cargo test -p poollab-scenarios --test scenarios -- --ignored --nocapture races::evidence
+
+# Explore every schedule of every model, up to two preemptions; `just loom --help` has the options
+loom *args:
+    @just _under loom run --quiet --profile checks -p poollab-checks --example loom -- "$@"
+
+# The same with three preemptions, which takes far longer
+loom-deep *args:
+    @just loom --preemptions 3 --time-limit 14400 "$@"
+
+# Take out each guard and check that a model fails; `just guards NAME` shows one
+guards *args:
+    @cargo run --quiet -p poollab-checks --example guards -- "$@"
 
 # Build the API documentation, with warnings denied, into target/doc
 docs:
@@ -69,6 +83,10 @@ publish dir="poollab-report": && (republish "--conform")
 republish *args:
     rm -rf reports/reference/charts
     cargo run -- report --book --out reports/reference "$@"
+
+# Run cargo with the sync facade on a model checker, in a target directory of its own
+_under checker *args:
+    @shift; RUSTFLAGS="--cfg poollab_{{ checker }}" CARGO_TARGET_DIR="target/{{ checker }}" cargo "$@"
 
 _need crate version:
     @{{ crate }} --version 2>/dev/null | grep -qwE 'v?{{ version }}' \

@@ -189,7 +189,7 @@ impl Cell {
             steps.into_iter().for_each(|step| step(&mut outcome));
             inner = self.inner.lock();
         }
-        // Under the same lock that found no steps, or one could be added and never run.
+        // GUARD-27: under the same lock that found no steps, or one could be added and never run.
         self.settle(inner, StageState::of(&outcome), outcome, agenda::later);
     }
     // ANCHOR_END: steps

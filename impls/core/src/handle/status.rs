@@ -145,6 +145,7 @@ impl Status {
     /// Leaves Running for `next`. Returns `false` if a cancellation came first.
     #[inline]
     pub(super) fn stop_running(&self, next: Phase) -> bool {
+        // GUARD-12: by compare-and-set, or this could overwrite a cancellation that has just won.
         let in_time = self.step(Phase::Running, next);
         // GUARD-14: a canceller's interrupt must land before this thread takes its next task.
         while !in_time && self.phase() == Phase::Interrupting {
@@ -206,8 +207,8 @@ impl Status {
     pub(super) fn listen(&self, listener: Listener) -> Result<ListenerKey, Listener> {
         let mut listeners = self.listeners.lock();
         self.listened.store(true);
-        // The resolver writes the phase and then reads `listened`. Reading the phase only now
-        // means that one of us sees the other.
+        // GUARD-21: the resolver writes the phase and then reads `listened`. Reading the phase only
+        // now means that one of us sees the other.
         if self.is_done() {
             return Err(listener);
         }

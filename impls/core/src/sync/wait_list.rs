@@ -79,7 +79,7 @@ impl WaitList {
             WaitError::check(deadline)?;
             self.join();
             let value = ready();
-            // `ready` may itself have parked, on a lock say, and used up the wake-up.
+            // GUARD-23: `ready` may itself have parked, on a lock say, and used up the wake-up.
             if value.is_none() && self.has_caller() && !thread::is_interrupted() {
                 thread::park_until(deadline);
             }

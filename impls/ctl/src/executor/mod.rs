@@ -151,7 +151,7 @@ impl ThreadPoolExecutor {
     pub(crate) fn remove(&self, ticket: Ticket) -> Option<Task> {
         let task = self.work_queue.remove(ticket);
         self.chassis.room_made();
-        // A shutdown that saw this task in the queue left termination to whoever empties it.
+        // GUARD-18: a shutdown that saw this task queued left termination to whoever takes it.
         self.try_terminate();
         task
     }

@@ -80,7 +80,7 @@ impl ThreadPoolExecutor {
             let is_timed = self.sizes.core_timeout() || workers > self.sizes.core();
             let is_surplus = workers > self.sizes.max() || (is_timed && timed_out);
             if is_surplus && (workers > 1 || self.work_queue.is_empty()) {
-                // By compare-and-set, or two workers could both retire as the one spare.
+                // GUARD-22: by compare-and-set, or two workers could both retire as the one spare.
                 match self.ctl.compare_and_decrement_worker_count(ctl) {
                     Ok(()) => return None,
                     Err(_) => continue,

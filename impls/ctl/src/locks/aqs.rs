@@ -324,7 +324,7 @@ impl<'a> Place<'a> {
                 return true;
             }
             if self.aqs.request_signal(&self.node, self.ahead.as_deref()) {
-                // A release since the attempt above found nobody to wake, so look again.
+                // GUARD-19: a release since the attempt above found nobody to wake, so look again.
                 return is_first && try_acquire();
             }
         }

@@ -72,7 +72,7 @@ impl Timetable {
         let Ok(ticket) = self.enter(series, Room::Reserved) else {
             unreachable!("its room is reserved");
         };
-        // A shutdown during the run could not cancel it, because it was not in the queue.
+        // GUARD-26: a shutdown during the run could not cancel it, because it was not in the queue.
         if !self.allows_series(executor.state()) {
             if let Some(series) = self.queue.remove(ticket) {
                 cancel(executor, series);

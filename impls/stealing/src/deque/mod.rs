@@ -193,6 +193,7 @@ impl<T> Owner<T> {
     fn claim(&self, newest: usize) -> bool {
         let shared = &**self.shared;
         self.set_bottom(newest);
+        // GUARD-24: without the fence, each side can miss the other's write.
         shared.fences.light();
         // GUARD-16: without this look, the owner and a thief both take the last element.
         // ORDERING: the fence above pairs with the one in `steal_batch`.

@@ -158,7 +158,7 @@ impl Shared {
         let mut roster = self.roster.lock();
         self.add_vacancies(&mut roster, 1);
         if !self.has_reached(RunState::Stop) {
-            // SIZE-06: whoever brought work before that saw no vacancy, and counts on this worker.
+            // GUARD-25: whoever brought work before that saw no vacancy, and counts on this worker.
             self.settings.fences.heavy();
             if self.has_work() {
                 self.add_vacancies(&mut roster, -1);
