@@ -38,17 +38,14 @@ impl Exhibit<'_> {
     /// It has no line numbers and no counts, so that it changes only when the story does.
     pub(crate) fn markdown(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
-            let Guard {
-                id,
-                title,
-                file,
+            let Guard { title, file,
                 model,
                 ..
             } = self.guard;
             writeln!(f, "<!-- Written by `just guards --update`. -->\n")?;
             writeln!(
                 f,
-                "**{id}.** {title} In `{file}`:\n\n```diff\n{}```\n",
+                "{title} In `{file}`:\n\n```diff\n{}```\n",
                 self.diff
             )?;
             writeln!(
