@@ -38,16 +38,11 @@ impl Exhibit<'_> {
     /// It has no line numbers and no counts, so that it changes only when the story does.
     pub(crate) fn markdown(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
-            let Guard { title, file,
-                model,
-                ..
+            let Guard {
+                title, file, model, ..
             } = self.guard;
             writeln!(f, "<!-- Written by `just guards --update`. -->\n")?;
-            writeln!(
-                f,
-                "{title} In `{file}`:\n\n```diff\n{}```\n",
-                self.diff
-            )?;
+            writeln!(f, "{title} In `{file}`:\n\n```diff\n{}```\n", self.diff)?;
             writeln!(
                 f,
                 "The model `{model}` then fails, with {}:\n",

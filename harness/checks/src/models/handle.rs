@@ -216,7 +216,11 @@ fn listen_vs_run() -> &'static str {
         }
     });
     runner.join();
-    assert_eq!(calls.get(), 1, "a listener is called once");
+    assert!(
+        calls.get() == 1,
+        "a listener was called {} times",
+        calls.get()
+    );
     either(here.get() == 1, "on the caller", "on the runner")
 }
 
