@@ -62,6 +62,10 @@ book: (_need "mdbook" mdbook_version)
     mdbook build book
     cargo test -p poollab-book-checks --test book -- --include-ignored
 
+# Rewrite the step tables and timelines in book/src/played; a few need a JDK
+replay:
+    POOLLAB_BLESS=1 cargo test -p poollab-cli --test cli -- --include-ignored book::
+
 # Open the book in a browser, and rebuild it as you edit
 read: (_need "mdbook" mdbook_version)
     mdbook serve --open --dest-dir target/book-served book

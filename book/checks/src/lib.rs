@@ -1,9 +1,10 @@
-//! Finds broken links and includes in the book, which mdBook only logs or lets pass.
+//! Finds broken links, includes and listings in the book, which mdBook only logs or lets pass.
 //!
 //! Each check returns a line for each fault. `just book` runs them all.
 
 mod includes;
 mod links;
+mod listings;
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ use walkdir::WalkDir;
 
 pub use includes::broken_includes;
 pub use links::{broken_links, broken_markdown_links};
+pub use listings::loose_listings;
 
 /// The files under `dir` that have this extension, in order of name.
 fn files(dir: &Path, extension: &str) -> Vec<PathBuf> {

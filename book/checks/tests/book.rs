@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use poollab_book_checks::{broken_includes, broken_links, broken_markdown_links};
+use poollab_book_checks::{broken_includes, broken_links, broken_markdown_links, loose_listings};
 use tempfile::TempDir;
 
 fn in_checkout(path: &str) -> PathBuf {
@@ -20,6 +20,11 @@ fn assert_none(faults: &[String]) {
 #[test]
 fn the_book_includes_only_what_exists() {
     assert_none(&broken_includes(&in_checkout("book/src")));
+}
+
+#[test]
+fn the_rust_in_the_book_is_compiled() {
+    assert_none(&loose_listings(&in_checkout("book/src")));
 }
 
 #[test]
@@ -72,6 +77,31 @@ fn broken_includes_are_found() {
             "{{#include ../a.rs:2:5}}: include by anchor, not by line number",
             "{{#include c.rs}}: no such file",
             "{{#include loop.txt}}: includes go round in a circle",
+        ]
+    );
+}
+
+#[test]
+fn loose_listings_are_found() {
+    let chapter = [
+        "<p class=\"file\">a/b.rs</p>\n\n```rust\n{{#include ../../a/b.rs:c}}\n```",
+        "<p class=\"file\">a/b.rs</p>\n\n```rust\n{{#include ../c.rs}}\n```",
+        "```rust,ignore\nlet x = 1;\n```",
+        "```rust\n{{#include ../c.rs}}\nlet x = 1;\n```",
+        "```\nlet x = 1;\n```",
+        "```java\nint x = 1;\n```",
+    ];
+    let dir = folder(&[
+        ("chapter.md", &chapter.join("\n\n")),
+        ("reference/page.md", "```rust\n{{#include ../c.rs}}\n```"),
+    ]);
+    assert_eq!(
+        what(&loose_listings(dir.path())),
+        [
+            r#"line 9: put <p class="file">book/c.rs</p> above it"#,
+            "line 13: include Rust from a file that is compiled",
+            "line 17: include Rust from a file that is compiled",
+            "line 22: name the block's language",
         ]
     );
 }

@@ -1,6 +1,7 @@
 //! Runs the built `poollab` as a user would. Each command has a module.
 
 mod bench;
+mod book;
 mod compare;
 mod conform;
 mod report;
