@@ -146,7 +146,6 @@ impl<T> Owner<T> {
         self.shared.bottom.store(bottom, Release);
     }
 
-    // ANCHOR: owner
     /// Adds an entry at the bottom.
     #[inline]
     pub fn push(&self, entry: T) {
@@ -189,6 +188,7 @@ impl<T> Owner<T> {
         self.bottom() == position.wrapping_add(1) && self.claim(position)
     }
 
+    // ANCHOR: claim
     #[inline]
     fn claim(&self, newest: usize) -> bool {
         let shared = &**self.shared;
@@ -212,7 +212,7 @@ impl<T> Owner<T> {
         }
         won
     }
-    // ANCHOR_END: owner
+    // ANCHOR_END: claim
 
     /// Takes the oldest entry. That is the thieves' end, so it costs a lock.
     pub fn pop_oldest(&self) -> Option<T> {
