@@ -96,7 +96,7 @@ impl Table {
             notes.extend(frame.warnings.iter().map(|text| format!("note: {text}")));
             let on = match self.subjects.len() {
                 1 => String::new(),
-                _ => format!(" (on {subject})"),
+                _ => format!(" ({subject} differs)"),
             };
             notes.extend(frame.departure.map(|departure| format!("{departure}{on}")));
         }
