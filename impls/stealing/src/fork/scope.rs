@@ -219,8 +219,13 @@ impl<T> ForkHandle<'_, T> {
     /// If the fork panicked. The scope then does not.
     #[doc(alias = "get", alias = "quietlyJoin")]
     pub fn try_join(self) -> Result<T, Panic> {
-        // A thread with no seat ran its fork at once.
-        Worker::with_current(|worker| worker.map(|worker| worker.help_until(&self.0.ended)));
+        let help = |worker: &Worker| worker.help_until(&self.0.ended);
+        Worker::with_current(|worker| match worker {
+            Some(worker) => help(worker),
+            None if self.is_done() => {}
+            // The caller forked as a guest and has left, and a thief still has the fork.
+            None => Worker::within(crate::common().engine(), help),
+        });
         let outcome = self.0.stage.take_outcome();
         let outcome = outcome.expect("a fork that has ended has an outcome");
         outcome.map_err(|key| self.0.tally.unclaimed.lock().remove(key))
