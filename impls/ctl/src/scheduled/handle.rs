@@ -2,7 +2,9 @@
 
 use std::convert::Infallible;
 use std::fmt;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use poollab_core::{GetError, Handle, HandleFuture, HandleState};
@@ -123,7 +125,7 @@ pub enum SeriesError<E> {
     Get(#[from] GetError),
 }
 
-/// A handle to a periodic task whose runs can fail with an `E`.
+/// A handle to a periodic task whose runs can fail with an `E`. Its end can also be `.await`ed.
 ///
 /// Dropping it never cancels the series.
 #[doc(alias = "ScheduledFuture")]
@@ -176,6 +178,29 @@ impl<E> PeriodicHandle<E> {
     /// Calls `listener` once: on the thread that ends the series, or now if that is past.
     pub fn when_done(&self, listener: impl FnOnce() + Send + 'static) {
         self.0.when_done(listener);
+    }
+}
+
+/// What `periodic_handle.await` polls. Dropping it does not cancel the series.
+#[derive(Debug)]
+#[must_use = "a future does nothing until it is awaited"]
+pub struct SeriesFuture<E>(HandleFuture<E>);
+
+impl<E> IntoFuture for PeriodicHandle<E> {
+    type Output = Result<Infallible, SeriesError<E>>;
+    type IntoFuture = SeriesFuture<E>;
+
+    fn into_future(self) -> SeriesFuture<E> {
+        SeriesFuture(self.0.into_future())
+    }
+}
+
+impl<E> Future for SeriesFuture<E> {
+    type Output = Result<Infallible, SeriesError<E>>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let ended = Pin::new(&mut self.0).poll(context);
+        ended.map(|ended| Err(SeriesError::Failed(ended?)))
     }
 }
 

@@ -17,7 +17,7 @@ use poollab_core::kit::Owner;
 use poollab_core::{ExecutorExt, Handle, Rejected, Resize, Task, executor_service};
 
 pub use builder::Builder;
-pub use handle::{PeriodicHandle, ScheduledHandle, SeriesError};
+pub use handle::{PeriodicHandle, ScheduledHandle, SeriesError, SeriesFuture};
 use scheduler::Scheduler;
 pub use timer::RunOutcome;
 use timer::{OneShot, Period, Series};

@@ -7,7 +7,9 @@ use std::task::{Context, Wake, Waker};
 use std::time::Duration;
 
 use poollab::completable::{Failure, Stage, supply_async, supply_async_on};
+use poollab::ctl::scheduled::SeriesError;
 use poollab::prelude::*;
+use poollab::sync::ManualClock;
 use poollab::sync::thread::sleep;
 use poollab::{GetError, Task, presets};
 
@@ -65,6 +67,16 @@ async fn every_other_ending_wakes_the_runtime_too() {
         stage.or_timeout(Duration::from_millis(1)).await,
         Err(Failure::TimedOut)
     );
+}
+
+#[tokio::test]
+async fn a_periodic_handle_gives_what_ended_its_series() -> anyhow::Result<()> {
+    let clock = ManualClock::new();
+    let timers = presets::scheduled(1, 1).clock(&clock).build()?;
+    let series = timers.schedule_at_fixed_rate(SECOND, SECOND, || Err("out of fuel"))?;
+    let ended = released_by(series, || clock.advance(SECOND)).await;
+    assert_eq!(ended, Err(SeriesError::Failed("out of fuel")));
+    Ok(())
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
