@@ -71,7 +71,7 @@ impl<T> Drop for Batch<T> {
 
 /// Whether a submitter that waited for room ran out of time.
 fn ran_out_of_time(rejected: &Rejected, deadline: Deadline) -> bool {
-    matches!(rejected.reason(), Reason::Saturated) && deadline.has_passed()
+    matches!(rejected.reason(), Reason::Saturated | Reason::NoThread(_)) && deadline.has_passed()
 }
 
 pub(crate) fn invoke_all<T: Send + 'static>(

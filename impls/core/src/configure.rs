@@ -142,6 +142,9 @@ pub trait Configure: Sized {
     }
 
     /// Calls `hook` once, in [`Tidying`](crate::RunState::Tidying), with the final numbers.
+    ///
+    /// Its panic unwinds out of `shutdown`. On a worker, in `shutdown_now` or in a drop, it goes to
+    /// the [uncaught-panic handler](Self::on_uncaught_panic).
     #[doc(alias = "terminated")]
     #[must_use]
     fn on_terminated(mut self, hook: impl Fn(&Stats) + Send + Sync + 'static) -> Self {

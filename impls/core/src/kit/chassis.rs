@@ -31,7 +31,7 @@ pub struct Chassis {
     pub(super) host: Arc<Host>,
     pub(super) policy: Mutex<Policy>,
     pub(super) counters: Mutex<Counters>,
-    pub(super) wrappers: Vec<Wrapper>,
+    pub(super) wrappers: Arc<[Wrapper]>,
     /// Submitters that the Block policy is holding.
     pub(super) blocked: WaitList,
     hooks: Hooks,
@@ -58,7 +58,7 @@ impl Chassis {
             host: Arc::new(Host::new(name, options.threads)),
             policy: Mutex::new(options.policy),
             counters: Mutex::default(),
-            wrappers: options.wrappers,
+            wrappers: options.wrappers.into(),
             blocked: WaitList::new(),
             hooks: options.hooks,
             stopwatch,

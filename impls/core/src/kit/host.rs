@@ -39,6 +39,7 @@ pub(crate) struct Host {
     pub(super) name: String,
     pub(super) options: ThreadOptions,
     pub(super) threads: Threads,
+    pub(super) shut_down: VolatileBool,
     pub(super) stopping: VolatileBool,
     asked_for: VolatileU64,
 }
@@ -59,6 +60,7 @@ impl Host {
             name,
             options,
             threads: Threads::default(),
+            shut_down: VolatileBool::new(false),
             stopping: VolatileBool::new(false),
             asked_for: VolatileU64::new(0),
         }
@@ -74,6 +76,11 @@ impl Host {
         self.stopping.load()
     }
 
+    /// Whether the pool has been shut down, and the caller is not one of those that it waits for.
+    pub(crate) fn is_closed_to_caller(&self) -> bool {
+        self.shut_down.load() && !self.awaits_caller()
+    }
+
     pub(crate) fn report(&self, panic: &Panic) {
         if let Some(handler) = &self.options.on_uncaught {
             // The process's hook has shown the handler's own panic, and nobody else can be told.
@@ -83,9 +90,9 @@ impl Host {
 
     /// Whether the pool's end waits for the calling thread, which so must not wait for that end.
     pub(super) fn awaits_caller(&self) -> bool {
-        AWAITED_BY
-            .try_with(Cell::get)
-            .is_ok_and(|host| host == self.address())
+        // One of its threads may be inside `awaiting` for another pool.
+        AWAITED_BY.try_with(Cell::get).ok() == Some(self.address())
+            || Self::current().is_some_and(|host| host.address() == self.address())
     }
 
     /// Runs `body`, which must not unwind, as a thread that the pool's end waits for.
@@ -109,7 +116,9 @@ impl Host {
         };
         if let Some(factory) = &self.options.factory {
             let declined = |panic| io::Error::other(format!("the thread factory {panic}"));
-            spec = Panic::catch(|| factory(spec)).map_err(declined)??;
+            // The pool holds a place for this thread, so it cannot end before the factory returns.
+            let agreed = self.awaiting(|| Panic::catch(|| factory(spec)));
+            spec = agreed.map_err(declined)??;
         }
         if spec.name.contains('\0') {
             return Err(io::Error::other(

@@ -5,6 +5,7 @@ use std::time::Duration;
 use std::{fmt, mem};
 
 use super::{Chassis, Engine, Refusal};
+use crate::serial::Turn;
 use crate::sync::{Deadline, Interrupted, VolatileBool, WaitError, thread};
 use crate::{
     Admission, Executor, ExecutorService, Panic, Policy, Rejected, RunState, ShutdownReport, Stats,
@@ -51,6 +52,10 @@ impl<E: Engine> Owner<E> {
 
     fn offer_wrapped(&self, task: Task) -> Result<(), Refusal> {
         let wrappers = &self.chassis().wrappers;
+        if let Some(turn) = task.downcast_ref::<Turn>() {
+            turn.wrap_each_task(wrappers);
+            return self.engine.execute(task);
+        }
         self.engine
             .execute(self.chassis().wrap(task))
             .map_err(|Refusal { task, reason }| {
@@ -90,6 +95,7 @@ impl<E: Engine> Owner<E> {
 
     /// Runs one of the engine's shutdowns, and frees the blocked submitters even if a hook panics.
     fn shut_down_by<R>(&self, shutdown: fn(&Arc<E>) -> R) -> R {
+        self.chassis().host.shut_down.store(true);
         let outcome = Panic::catch(|| shutdown(&self.engine));
         self.chassis().much_room_made();
         outcome.unwrap_or_else(|panic| panic.resume())
@@ -118,8 +124,11 @@ impl<E: Engine> ExecutorService for Owner<E> {
     }
 
     fn shutdown_now(&self) -> Vec<Task> {
-        self.chassis().host.stopping.store(true);
-        self.shut_down_by(E::shutdown_now)
+        let host = &self.chassis().host;
+        host.stopping.store(true);
+        // SAFE-13: unwinding would drop the tasks, so this sends a hook's panic to the handler.
+        let unstarted = host.awaiting(|| Panic::catch(|| self.shut_down_by(E::shutdown_now)));
+        unstarted.unwrap_or_else(|panic| panic.resume())
     }
 
     fn await_termination(&self, limit: Duration) -> Result<bool, Interrupted> {

@@ -1,10 +1,14 @@
 //! The rejection policies at work.
 
+use std::mem;
 use std::time::Duration;
 
 use super::{Engine, Owner, Refusal};
 use crate::sync::{Backoff, Clock, Deadline, MODEL_CHECKED, WaitError, thread};
-use crate::{Admission, Capacity, Policy, Reason, Rejected, Task};
+use crate::{Admission, Capacity, Policy, Reason, Rejected, RunState, Task};
+
+/// A pool's state, and how many tasks are queued and completed.
+type Progress = (RunState, usize, u64);
 
 impl<E: Engine> Owner<E> {
     // ANCHOR: refused
@@ -93,8 +97,50 @@ impl<E: Engine> Owner<E> {
 
     /// SAFE-08: offers the task until it is taken, or refused for a reason that waiting cannot cure.
     fn block(&self, refusal: Refusal, deadline: Deadline) -> Result<(), Refusal> {
+        let mut outcome = self.block_while_full(refusal, deadline);
+        let mut tried_at = None;
+        while let Err(mut refusal) = outcome {
+            if !matches!(refusal.reason, Reason::NoThread(_)) || !self.lacks_only_room(&refusal) {
+                return Err(refusal);
+            }
+            if let Err(error) = self.wait_for_progress(&mut tried_at, deadline) {
+                if error == WaitError::Interrupted {
+                    refusal.reason = Reason::Interrupted;
+                }
+                return Err(refusal);
+            }
+            outcome = self
+                .offer(refusal.task)
+                .or_else(|again| self.block_while_full(again, deadline));
+        }
+        Ok(())
+    }
+
+    /// Waits until it is worth asking for a thread again, and moves `seen` on.
+    ///
+    /// SAFE-03: attempts stay bounded. A wake-up alone will not do, as a failed attempt sends one.
+    fn wait_for_progress(
+        &self,
+        seen: &mut Option<Progress>,
+        deadline: Deadline,
+    ) -> Result<(), WaitError> {
+        /// Nobody tells the pool when the system has threads again.
+        const PATIENCE: Duration = Duration::from_millis(100);
+        WaitError::check(deadline)?;
+        let has_moved = || {
+            let census = self.engine().census();
+            let now = Some((census.state, census.queued, census.completed));
+            (mem::replace(seen, now) != now).then_some(())
+        };
+        let retry_at = deadline.min(Deadline::after(PATIENCE));
+        match self.chassis().blocked.wait_for(retry_at, has_moved) {
+            Ok(()) | Err(WaitError::TimedOut) => Ok(()),
+            interrupted => interrupted,
+        }
+    }
+
+    fn block_while_full(&self, refusal: Refusal, deadline: Deadline) -> Result<(), Refusal> {
         let mut refused = Some(refusal);
-        // A failed thread start is not waited out: each retry would try to start one again.
         let is_full = |refusal: &mut Refusal| matches!(refusal.reason, Reason::Saturated);
         let mut retry = || {
             if let Some(full) = refused.take_if(is_full) {

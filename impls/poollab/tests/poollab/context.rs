@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use poollab::completable::supply_async_on;
 use poollab::prelude::*;
-use poollab::{GetError, Panic, Policy, Task, presets};
+use poollab::{GetError, Panic, Policy, SerialExecutor, Task, presets};
 
 use crate::{Rig, SECOND, takes};
 
@@ -49,6 +49,26 @@ fn context_follows_a_chain_of_async_stages() {
         let stage = stage.then_apply_async_on(Arc::clone(&rig.pool), |()| Ok(REQUEST.get()));
         rig.pass(SECOND);
         assert_eq!(stage.join(), Ok(Some(1)));
+    }
+}
+
+#[test]
+fn a_serial_executors_tasks_each_see_their_own_context() {
+    for rig in Rig::each(carrying_the_request) {
+        let serial = SerialExecutor::new(Arc::clone(&rig.pool));
+        let requests = [Some(1), None, Some(2)];
+        let seen = requests.map(|request| {
+            REQUEST.set(request);
+            let slow = || {
+                takes(SECOND)();
+                REQUEST.get()
+            };
+            serial.submit(slow).unwrap()
+        });
+        for (request, seen) in requests.into_iter().zip(seen) {
+            rig.pass(SECOND);
+            assert_eq!(seen.get(), Ok(request));
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod graceful;
 mod joining;
 mod presets;
 mod snapshot;
+mod unruly;
 
 /// Each example has a test that runs it. They are built in here so that they link only once more.
 #[path = "../../examples"]
