@@ -11,14 +11,14 @@ default:
     @just --list --unsorted
 
 # Everything that CI checks
-test-all: lint test test-jdk docs book
+test-all: lint test test-jdk test-exercise docs book
 
 # Check formatting, and run clippy with warnings denied
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets -- -D warnings
     just _under loom clippy -p poollab-checks --all-targets -- -D warnings
-    just _under shuttle clippy -p poollab-checks --all-targets -- -D warnings
+    just _under shuttle clippy -p poollab-checks -p poollab-exercise-stages --all-targets -- -D warnings
 
 # Run the tests; arguments go to `cargo test`
 test *args:
@@ -52,6 +52,28 @@ loom-deep *args:
 # Take out each guard and check that a model fails; `just guards NAME` shows one
 guards *args:
     @cargo run --quiet -p poollab-checks --example guards -- "$@"
+
+# Check your pool, in book/exercise/starter, up to a stage from 1 to 7
+exercise stage:
+    @cargo test --quiet -p poollab-exercise --test stage -- "$1"
+
+# Show that the exercise's starter passes only stage 1, and its solution all of them
+test-exercise:
+    cargo test --workspace --test stage -- 1
+    cargo test --workspace --test stages -- --ignored
+    @# poollab-checks is named so that this shares the build of `just shuttle`.
+    just _under shuttle test --profile shuttle -p poollab-checks -p poollab-exercise-solution --test stages
+
+# Write the exercise alone into a new folder, depending on this repository at a git URL
+handout dir url:
+    @git ls-remote --exit-code -- "$2" HEAD > /dev/null
+    @mkdir -- "$1"
+    @git archive HEAD:book/exercise/starter | tar -x -C "$1"
+    @cp LICENSE-APACHE LICENSE-MIT "$1"
+    @echo /target > "$1/.gitignore"
+    @{ git show HEAD:book/exercise/starter/Cargo.toml | grep -v '^poollab-'; printf '\n[workspace]\n'; } > "$1/Cargo.toml"
+    @cd "$1" && cargo add --git "$2" poollab-conformance poollab-core poollab-exercise-stages
+    @echo "In $1, check stage N with: cargo test --test stage -- N"
 
 # Build the API documentation, with warnings denied, into target/doc
 docs:

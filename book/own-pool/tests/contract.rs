@@ -1,8 +1,3 @@
-//! The suite as another pool's author uses it. The book shows this file.
-
-mod tiny_pool;
-
-// ANCHOR: all
 use poollab_conformance::{Adapter, Admission, Capability, Rejected, Subject, Task};
 use tiny_pool::TinyPool;
 
@@ -16,8 +11,9 @@ impl Adapter for Tiny {
 }
 
 fn tiny() -> Subject {
-    Subject::new("tiny", &[Capability::Queue], |setup| Ok(Tiny(TinyPool::new(setup.max))))
+    Subject::new("tiny", &[Capability::Queue], |setup| {
+        Ok(Tiny(TinyPool::new(setup.max)))
+    })
 }
 
-poollab_conformance::conformance_tests!([tiny()], "tests/outside/verdicts.txt");
-// ANCHOR_END: all
+poollab_conformance::conformance_tests!([tiny()], "tests/verdicts.txt");
