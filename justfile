@@ -18,7 +18,7 @@ lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets -- -D warnings
     just _under loom clippy -p poollab-checks --all-targets -- -D warnings
-    just _under shuttle clippy -p poollab-checks -p poollab-exercise-stages --all-targets -- -D warnings
+    just _under shuttle clippy -p poollab-checks -p poollab-exercise-stages -p poollab-exercise-solution --all-targets -- -D warnings
 
 # Run the tests; arguments go to `cargo test`
 test *args:
