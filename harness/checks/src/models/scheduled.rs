@@ -43,6 +43,11 @@ pub(super) fn models() -> Vec<Model> {
             &["on time"],
             expiry_vs_schedule,
         ),
+        Model::new(
+            "scheduled/schedule-vs-no-core",
+            &["ran"],
+            schedule_vs_no_core,
+        ),
         Model::new("scheduled/series-vs-cancel", runs, series_vs_cancel),
         Model::new("scheduled/series-vs-shutdown", runs, series_vs_shutdown),
     ]
@@ -189,4 +194,18 @@ fn series_vs_shutdown() -> &'static str {
     it.shut_down();
     assert!(series.is_done(), "a series outlived its pool");
     ["never ran", "ran once"][runs.get()]
+}
+
+/// The first timer arrives as the core size drops to zero. It must still get a worker.
+fn schedule_vs_no_core() -> &'static str {
+    let (it, _) = build(|builder| builder);
+    let resizer = actor_with(&it.pool, "resizer", |pool| pool.set_core(0));
+    let timer = it
+        .pool
+        .schedule(Duration::ZERO, || ())
+        .expect("there is room");
+    resizer.join();
+    assert_eq!(awaiting("the timer to run", || timer.get()), Ok(()));
+    unexplored(|| it.shut_down());
+    "ran"
 }

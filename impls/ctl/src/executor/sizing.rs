@@ -111,10 +111,11 @@ impl ThreadPoolExecutor {
     #[inline]
     pub(crate) fn ensure_prestart(self: &Arc<Self>, ticket: Ticket) -> Result<(), Refusal> {
         match self.ctl.get().workers() {
+            // Java asks this second. If the core size then drops to zero, no worker starts.
+            0 => self.add_worker_for_queued(ticket, Bound::Max),
             workers if workers < self.sizes.core() => {
                 self.add_worker_for_queued(ticket, Bound::Core)
             }
-            0 => self.add_worker_for_queued(ticket, Bound::Max),
             _ => Ok(()),
         }
     }
