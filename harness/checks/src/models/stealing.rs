@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use poollab_completable::supply_async_on;
 use poollab_core::GetError;
 
 use poollab_core::prelude::*;
@@ -23,6 +24,11 @@ pub(super) fn models() -> Vec<Model> {
             "stealing/submit-vs-shutdown-now",
             &["ran", "returned", "rejected"],
             submit_vs_stop,
+        ),
+        Model::new(
+            "stealing/awaited-child-vs-shutdown-now",
+            &["ran", "dropped"],
+            awaited_child_vs_stop,
         ),
         Model::new("fork-join/fork-vs-sleep", &["stolen"], || {
             fork_is_noticed(Thief::FallsAsleep)
@@ -46,6 +52,22 @@ pub(super) fn models() -> Vec<Model> {
 
 fn with_idle_workers(workers: usize) -> (Watched<Pool>, ManualClock) {
     Watched::idle(workers, subject::stealing)
+}
+
+/// The parent waits uninterruptibly, so its child must not be left for after it has ended.
+fn awaited_child_vs_stop() -> &'static str {
+    let it = Subject::Stealing.build(Shape::fixed(1));
+    let (pool, has_begun) = (Arc::clone(&it.pool), Gate::default());
+    let begin = has_begun.clone();
+    let parent = it.pool.submit(move || {
+        begin.open();
+        supply_async_on(&pool, || Ok(())).is_ok_and(|child| child.join().is_ok())
+    });
+    has_begun.pass();
+    drop(it.pool.shutdown_now());
+    let ran = awaiting("the parent to end", || parent.expect("there is room").get());
+    it.finish();
+    either(ran.expect("the parent ends"), "ran", "dropped")
 }
 
 /// A running task pushes onto its own deque as `shutdown_now` empties it.

@@ -199,6 +199,8 @@ impl Engine for Shared {
     fn shutdown_now(self: &Arc<Self>) -> Vec<Task> {
         let roster = self.roster.lock();
         self.advance_to(RunState::Stop, &roster);
+        // ORDERING: either this sees a worker's push, or `submit` sees the state.
+        self.settings.fences.heavy();
         let unstarted = self.take_unstarted();
         for seat in self.seats.iter() {
             let threads = seat.private.threads.lock();

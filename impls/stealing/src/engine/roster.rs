@@ -170,11 +170,6 @@ impl Shared {
     }
     // ANCHOR_END: retire
 
-    /// Waits until `shutdown_now` has collected the tasks that it is going to return.
-    pub(crate) fn await_collection(&self) {
-        drop(self.roster.lock());
-    }
-
     /// Keeps a surplus worker in reserve until it is recalled or no longer worth keeping.
     #[cold]
     pub(crate) fn step_down(self: &Arc<Self>) -> Duty {

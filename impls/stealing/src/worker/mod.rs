@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::ptr;
 use std::sync::Arc;
 
-use poollab_core::kit::Refusal;
+use poollab_core::kit::{Engine, Refusal};
 use poollab_core::sync::{thread, thread_local};
 use poollab_core::{Panic, Reason, RunState, Task};
 
@@ -111,7 +111,8 @@ impl Worker {
     /// INTERRUPT-05: what starts after `shutdown_now` starts interrupted.
     #[inline]
     fn interrupt_if_stopping(&self) {
-        if self.pool.has_reached(RunState::Stop) {
+        // Not any later state: a guest may still fork in a pool that ended in good order.
+        if self.pool.state() == RunState::Stop {
             thread::current().interrupt();
         }
     }
@@ -130,7 +131,19 @@ impl Worker {
         }
         self.desk.local.push(task);
         self.announce();
+        // `shutdown_now` may have emptied this deque before the push, and nobody steals after it.
+        // ORDERING: the light fence in `announce` pairs with the heavy one there.
+        if self.pool.has_reached(RunState::Stop) {
+            return self.take_back();
+        }
         Ok(())
+    }
+
+    /// Refuses the task that was just pushed. Thieves take it last, so no other can come out.
+    #[cold]
+    fn take_back(&self) -> Result<(), Refusal> {
+        let (task, reason) = (self.desk.local.pop(), Reason::ShutDown);
+        task.map_or(Ok(()), |task| Err(Refusal { task, reason }))
     }
 
     /// Call it after pushing onto any of this thread's deques.

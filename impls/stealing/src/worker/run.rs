@@ -59,7 +59,7 @@ impl<'w> Run<'w> {
         // INTERRUPT-06. The state is read afterwards, in case that was `shutdown_now`'s interrupt.
         self.thread.take_interrupt();
         if self.pool.has_reached(RunState::Stop) {
-            return self.stop();
+            return self.pool.retire();
         }
         if self.pool.has_surplus() {
             return self.worker.pool.step_down();
@@ -132,17 +132,6 @@ impl<'w> Run<'w> {
         } else if let Some(task) = local.pop_oldest() {
             self.worker.run_task(task);
         }
-    }
-
-    #[cold]
-    fn stop(&self) -> Duty {
-        self.pool.await_collection();
-        // What is left was accepted as `shutdown_now` passed by, so it has to run.
-        while !self.worker.desk.local.is_empty() {
-            self.thread.interrupt();
-            self.run_local();
-        }
-        self.pool.retire()
     }
 
     /// Takes the oldest task of the outside queue, and with it a batch if the pace calls for one.

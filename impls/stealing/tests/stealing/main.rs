@@ -2,6 +2,7 @@
 
 mod deque;
 mod fairness;
+mod guests;
 mod parallel;
 mod races;
 
