@@ -1,5 +1,6 @@
 # Tools that a recipe lacks are installed under target/tools, at these versions.
 mdbook_version := "0.5.4"
+mutants_version := "27.1.0"
 
 tools := justfile_directory() / "target" / "tools"
 export PATH := tools / "bin" + ":" + env("PATH")
@@ -11,7 +12,7 @@ default:
     @just --list --unsorted
 
 # Everything that CI checks
-test-all: lint test test-jdk test-exercise docs book
+test-all: lint test test-jdk loom shuttle guards test-exercise docs book
 
 # Check formatting, and run clippy with warnings denied
 lint:
@@ -52,6 +53,39 @@ loom-deep *args:
 # Take out each guard and check that a model fails; `just guards NAME` shows one
 guards *args:
     @cargo run --quiet -p poollab-checks --example guards -- "$@"
+
+# Play the large races and the conformance cases on seeded schedules; see `just shuttle --help`
+shuttle *args:
+    @just _under shuttle run --quiet --profile shuttle -p poollab-checks --example shuttle -- "$@"
+
+# Run every pool for a minute on real threads under mixed faults; see `just soak --help`
+soak *args:
+    cargo run --profile checks -p poollab-checks --example soak -- "$@"
+
+# The soak under AddressSanitizer, which needs a nightly toolchain
+soak-asan *args:
+    @rustup run nightly rustc --version || { echo "run: rustup toolchain install nightly" >&2; exit 1; }
+    RUSTFLAGS="-Zsanitizer=address" rustup run nightly cargo run --target host-tuple \
+        --target-dir target/asan --profile checks -p poollab-checks --example soak -- "$@"
+
+# Break impls/ in small ways, and list what no test notices; shard K/N takes every Nth mutant
+mutants shard="0/1" *args: (_need "cargo-mutants" mutants_version)
+    #!/usr/bin/env bash
+    set -euo pipefail
+    shard=$1; shift
+    export CARGO_PROFILE_DEV_DEBUG=0 RUST_BACKTRACE=0
+    mkdir -p target/mutants
+    # Status 2 says that some survived, and 3 that some hung, which counts as caught.
+    mutate() { cargo mutants --baseline skip "$@" || [[ $? == [23] ]]; }
+    # One test binary catches most, so only its survivors pay for linking the others.
+    rest=(poollab{,-core,-ctl,-condvar,-per-task,-stealing,-completable,-conformance,-scenarios})
+    # A test that fails anyway would catch every mutant.
+    cargo test --quiet --tests "${rest[@]/#/--package=}"
+    mutate --shard "$shard" --timeout 25 --test-package poollab-conformance -C --test=matrix -o target/mutants/first "$@"
+    survivors=$(sed 's/[][\\.*^$()+?{}|]/\\&/g; s/.*/^&$/' target/mutants/first/mutants.out/missed.txt | paste -sd '|' -)
+    [[ $survivors ]] || exit 0
+    mutate --re "$survivors" --timeout 120 "${rest[@]/#/--test-package=}" -C --tests -o target/mutants/rest
+    [[ ! -s target/mutants/rest/mutants.out/missed.txt ]]
 
 # Check your pool, in book/exercise/starter, up to a stage from 1 to 7
 exercise stage:

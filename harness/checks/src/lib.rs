@@ -6,6 +6,8 @@
 //!
 //! The models exist only under `--cfg poollab_loom` or `--cfg poollab_shuttle`. An ordinary build
 //! has just the [`report`] that a checker's process sends back, and the [`story`] in it.
+//!
+//! The `stress` module has the larger races, which the `shuttle` and `soak` examples play.
 
 #[cfg(any(poollab_loom, poollab_shuttle))]
 pub mod failure;
@@ -17,6 +19,8 @@ pub mod models;
 pub mod probe;
 pub mod report;
 pub mod story;
+#[cfg(not(poollab_loom))]
+pub mod stress;
 #[cfg(any(poollab_loom, poollab_shuttle))]
 pub mod subject;
 
