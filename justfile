@@ -18,7 +18,7 @@ test-all: lint test test-jdk loom shuttle guards test-exercise docs book
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets -- -D warnings
-    just _under loom clippy -p poollab-checks --all-targets -- -D warnings
+    just _under loom clippy -p poollab-checks --lib --example loom -- -D warnings
     just _under shuttle clippy -p poollab-checks -p poollab-exercise-stages -p poollab-exercise-solution --all-targets -- -D warnings
 
 # Run the tests; arguments go to `cargo test`
