@@ -71,7 +71,7 @@ impl Shared {
 
     /// Puts right what others did while they counted on a worker that then failed to start.
     pub(crate) fn do_without_worker<'a>(&'a self, mut state: Locked<'a>) {
-        self.chassis.much_room_made();
+        self.chassis.start_failed();
         if state.size() == 0 {
             // SAFE-03: nobody is left to run what was queued meanwhile (I1).
             let stranded = state.queue.take_all();

@@ -85,6 +85,7 @@ impl Shared {
         let mut state = self.state.lock();
         state.completed += 1;
         self.give_up_place(state, place);
+        self.chassis.room_made();
         if let Err(panic) = outcome {
             self.chassis.report_uncaught(&panic);
         }
@@ -94,7 +95,6 @@ impl Shared {
         if state.places.remove(place).is_some() {
             state.threads -= 1;
         }
-        self.chassis.room_made();
         self.try_terminate(state);
     }
     // ANCHOR_END: run
@@ -135,6 +135,7 @@ impl Engine for Shared {
         self.start(place, task).map_err(|(task, cause)| {
             // A shutdown may have seen this place, and left termination to its thread.
             self.give_up_place(self.state.lock(), place);
+            self.chassis.start_failed();
             let reason = Reason::NoThread(cause);
             Refusal { task, reason }
         })

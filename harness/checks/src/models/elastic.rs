@@ -5,11 +5,12 @@ use std::io;
 use poollab_core::kit::Options;
 use poollab_core::prelude::*;
 use poollab_core::sync::ManualClock;
-use poollab_core::{GetError, Reason};
+use poollab_core::{GetError, Policy, Reason};
 
 use super::executors::{ADMISSION, STOPPED, execute, execute_vs_shutdown, execute_vs_shutdown_now};
 use super::handle::get;
 
+use crate::failure::awaiting;
 use crate::model::{Model, TICK, actor_with, either, settle, unexplored};
 use crate::probe::Probe;
 use crate::story::scene;
@@ -50,6 +51,9 @@ pub(super) fn models() -> Vec<Model> {
             execute_vs_shutdown(subject.build(Shape::ON_DEMAND))
         }),
     );
+    for subject in [Subject::CtlHandOff, Subject::Condvar] {
+        models.push(subject.model("block-without-threads", &["ran"], block_without_threads));
+    }
     models
 }
 
@@ -155,4 +159,26 @@ fn failed_start_vs_execute(subject: Subject) -> &'static str {
     rival.join();
     unexplored(|| it.shut_down());
     either(ran, "ran", "not run")
+}
+
+/// The pool has no queue and cannot grow, so only its one worker's going idle can end the wait.
+fn block_without_threads(subject: Subject) -> &'static str {
+    let (clock, probe) = (ManualClock::new(), Probe::default());
+    let options = Options::default().clock(&clock).policy(Policy::BLOCK);
+    let options = options.thread_factory(|spec| match spec.number {
+        1 => Ok(spec),
+        _ => Err(io::Error::other("no threads")),
+    });
+    let shape = Shape {
+        core: 1,
+        max: 2,
+        queue: 0,
+    };
+    let it = subject.build_with(shape, options);
+    it.occupy(1, &clock).open();
+    let accepted = awaiting("the worker to be free", || execute(&*it.pool, probe.task()));
+    unexplored(|| it.shut_down());
+    assert!(accepted, "a submitter gave up while the pool had a worker");
+    probe.assert_fate(true);
+    "ran"
 }

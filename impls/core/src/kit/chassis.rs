@@ -5,9 +5,10 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use super::block::Blocked;
 use super::timing::Stopwatch;
 use super::{Census, EndedTask, Hooks, Host, NewThread, Options};
-use crate::sync::{Clock, Mutex, WaitList};
+use crate::sync::{Clock, Mutex};
 use crate::task::Around;
 use crate::{BuildError, Limits, Panic, Policy, Rejections, Stats, Task};
 
@@ -32,8 +33,7 @@ pub struct Chassis {
     pub(super) policy: Mutex<Policy>,
     pub(super) counters: Mutex<Counters>,
     pub(super) wrappers: Arc<[Wrapper]>,
-    /// Submitters that the Block policy is holding.
-    pub(super) blocked: WaitList,
+    pub(super) blocked: Blocked,
     hooks: Hooks,
     stopwatch: Option<Arc<Stopwatch>>,
 }
@@ -59,7 +59,7 @@ impl Chassis {
             policy: Mutex::new(options.policy),
             counters: Mutex::default(),
             wrappers: options.wrappers.into(),
-            blocked: WaitList::new(),
+            blocked: Blocked::default(),
             hooks: options.hooks,
             stopwatch,
         })
@@ -214,17 +214,25 @@ impl Chassis {
         }
     }
 
-    /// Tells the Block policy that one more task may fit. With nobody blocked it costs one load.
+    /// Tells the Block policy that one more task may fit. With nobody blocked it costs two loads.
     ///
     /// Make the room first, with a volatile write or under the lock that `execute` takes.
     #[inline]
     pub fn room_made(&self) {
-        self.blocked.notify_one();
+        self.blocked.at_limit.notify_one();
+        self.blocked.short_of_threads.notify_one();
     }
 
     /// [`room_made`](Self::room_made) for any number of tasks, as after a resize or a purge.
     pub fn much_room_made(&self) {
-        self.blocked.notify_all();
+        self.blocked.at_limit.notify_all();
+        self.blocked.short_of_threads.notify_all();
+    }
+
+    /// Call it in place of [`room_made`](Self::room_made) when the room comes of a thread that
+    /// failed to start.
+    pub fn start_failed(&self) {
+        self.blocked.at_limit.notify_all();
     }
 
     /// Joins an engine's numbers with the chassis's.

@@ -4,6 +4,7 @@
 //! it for threads, hooks and counters. Wrap it in an [`Owner`], which adds the rejection policies,
 //! `close` and `Drop`, and let [`executor_service!`](crate::executor_service) write the traits.
 
+mod block;
 mod chassis;
 mod engine;
 pub(crate) mod helper;

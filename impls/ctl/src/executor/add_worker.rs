@@ -172,7 +172,7 @@ impl ThreadPoolExecutor {
                 _ = self.add_idle_worker(Bound::Max);
             }
         }
-        self.chassis.much_room_made();
+        self.chassis.start_failed();
         // GUARD-04: a shutdown that counted this slot left termination to its worker.
         self.try_terminate();
         not_added

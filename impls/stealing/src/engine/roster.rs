@@ -147,7 +147,7 @@ impl Shared {
         let stranded = self.take_unstarted();
         drop(roster);
         self.chassis.abandon(stranded);
-        self.chassis.much_room_made();
+        self.chassis.start_failed();
         self.try_terminate_quietly();
         own
     }
