@@ -8,12 +8,17 @@
 //! 2. Many producers may have relied on one searcher. So the last to stop searching wakes another
 //!    if work remains.
 
-use std::time::Duration;
+use std::sync::LazyLock;
 
 use crossbeam_utils::CachePadded;
 
+use crate::available_parallelism;
 use crate::sync::thread::{self, Thread};
-use crate::sync::{Backoff, Deadline, MODEL_CHECKED, Mutex, VolatileBool, VolatileU64, WaitError};
+use crate::sync::{Backoff, Deadline, Mutex, VolatileU64, WaitError};
+
+/// How many workers of a pool may search at once. With only one, each small group of tasks would
+/// pay to wake the second. With more than the cores, they would only get in each other's way.
+static SEARCHERS: LazyLock<u64> = LazyLock::new(|| available_parallelism() as u64);
 
 /// One reading: sleepers in the top half, searchers in the bottom.
 #[derive(Clone, Copy)]
@@ -44,8 +49,6 @@ pub struct Idle {
     counts: CachePadded<VolatileU64>,
     /// The newest is woken first: its cache is warm, and the others get to reach their keep-alive.
     sleepers: Mutex<Vec<Thread>>,
-    /// Whether the last search ended with more work behind what it found. Only a hint.
-    streaming: VolatileBool,
 }
 
 impl Idle {
@@ -105,13 +108,7 @@ impl Idle {
         ready: impl Fn() -> bool,
     ) -> Result<T, WaitError> {
         let others = Counts(self.counts.fetch_add(Counts::SEARCHER));
-        let streaming = !MODEL_CHECKED && self.streaming.load();
-        if streaming {
-            // On a producer's heels, every task costs both threads a cache miss. Let it get ahead.
-            Backoff::pause(Duration::from_micros(4));
-        }
-        // One spinning worker answers as quickly as many.
-        let mut backoff = (others.searching() == 0).then(Backoff::new);
+        let mut backoff = (others.searching() < *SEARCHERS).then(Backoff::new);
         let outcome = loop {
             if let Some(found) = find() {
                 break Ok(found);
@@ -121,16 +118,14 @@ impl Idle {
             }
             if !backoff.as_mut().is_some_and(Backoff::snooze) {
                 self.sleep(deadline, &ready);
+                // If another took what it was woken for, more is likely to follow.
+                backoff = Some(Backoff::new());
             }
         };
         self.counts.fetch_sub(Counts::SEARCHER);
-        let more = ready();
         // GUARD-20: rule 2. Without it, a task waits behind a long one while a worker sleeps.
-        if more {
+        if ready() {
             self.notify();
-        }
-        if !MODEL_CHECKED && more != streaming {
-            self.streaming.store(more);
         }
         outcome
     }

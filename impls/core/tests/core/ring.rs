@@ -74,6 +74,7 @@ proptest! {
             prop_assert_eq!(ring.len(), model.len());
             prop_assert_eq!(ring.has_ready(), !model.is_empty());
             prop_assert_eq!(ring.is_empty(), model.is_empty());
+            prop_assert!(ring.seems_to_hold(model.len()) && !ring.seems_to_hold(model.len() + 1));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{BlockingQueue, NotQueued, Ticket};
 
 /// A bounded FIFO queue whose offers and polls take no lock. It is a pool's default queue.
 ///
-/// One waiting consumer spins briefly before it parks, so a busy producer rarely pays for a
+/// A waiting consumer spins briefly before it parks, so a busy producer rarely pays for a
 /// wake-up. Removal takes linear time, holds up consumers, and leaves no tombstones.
 ///
 /// ```

@@ -139,7 +139,7 @@ impl<'w> Run<'w> {
         let Shared {
             outside, chassis, ..
         } = self.pool;
-        let (first, count) = match self.pace.limit() {
+        let (first, count) = match self.pace.next_claim(outside) {
             1 => (outside.try_pop()?, 1),
             _ if !outside.has_ready() => return None,
             limit => self.fetch(|tasks| outside.try_pop_batch(limit, |task| tasks.push(task)))?,
@@ -149,7 +149,7 @@ impl<'w> Run<'w> {
         } else {
             chassis.much_room_made();
         }
-        self.pace.record(count, || outside.has_ready());
+        self.pace.record(count, outside);
         self.claims += 1;
         Some(first)
     }

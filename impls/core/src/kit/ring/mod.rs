@@ -121,6 +121,19 @@ impl<T> Ring<T> {
         }
     }
 
+    /// Whether at least `count` entries seem to be queued. It too leaves that line alone.
+    #[inline]
+    pub fn seems_to_hold(&self, count: usize) -> bool {
+        count == 0 || self.full_place(self.head() + count as u64 - 1).is_some()
+    }
+
+    /// Keeps the caller off the ring for `duration` of real time, and says how many entries came.
+    pub fn let_fill(&self, duration: Duration) -> usize {
+        let before = self.tail.next.load();
+        Backoff::pause(duration);
+        (self.tail.next.load() - before) as usize
+    }
+
     #[inline]
     fn head(&self) -> u64 {
         self.head.load() & !EDITING
