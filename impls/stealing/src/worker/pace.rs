@@ -134,10 +134,14 @@ mod tests {
     }
 
     #[test]
-    fn batches_grow_in_a_deep_queue_of_tiny_tasks_and_shrink_towards_its_end() {
+    fn batches_of_tiny_tasks_grow_but_take_at_most_a_quarter_of_the_queue() {
         let claims = claims(2000, Duration::ZERO);
         assert_eq!(claims[..9], [1, 1, 2, 4, 8, 16, 32, 64, 64]);
-        assert!(claims.ends_with(&[1; DEEP]), "{claims:?}");
+        let mut queued = 2000;
+        for claim in claims {
+            assert!(claim == 1 || claim <= queued / 4, "{claim} of {queued}");
+            queued -= claim;
+        }
     }
 
     #[test]
