@@ -35,6 +35,8 @@ impl<E: Engine> Owner<E> {
                     self.wait_for_worker(deadline, retry)
                 })
             } else {
+                // If the last worker has gone, it woke only one of those that counted on it.
+                self.chassis().blocked.short_of_threads.notify_one();
                 return Err(refusal);
             };
             match outcome {
