@@ -79,8 +79,13 @@ impl<E: Engine> Owner<E> {
     }
 
     fn wait_for_room(&self, deadline: Deadline, retry: Retry<'_>) -> Result<(), WaitError> {
-        let mut nap = self.nap();
-        let mut backoff = Backoff::yielding();
+        let queue = self.engine().limits().queue;
+        let mut nap = nap_for(queue);
+        // With no queue, the workers have nothing to do until this thread hands it over.
+        let mut backoff = match queue {
+            Capacity::Bounded(0) => Backoff::new(),
+            _ => Backoff::yielding(),
+        };
         while retry().is_none() {
             WaitError::check(deadline)?;
             if let Some(nap) = nap.take() {
@@ -91,16 +96,16 @@ impl<E: Engine> Owner<E> {
         }
         Ok(())
     }
+}
 
-    /// How long a blocked submitter can leave the cores to the workers without their running dry.
-    ///
-    /// Chasing each slot as it comes free takes a core from them. No worker takes a task in under
-    /// two nanoseconds, so a deep queue is safe for a while. A shallow one is not worth a timer.
-    fn nap(&self) -> Option<Duration> {
-        let Capacity::Bounded(capacity @ 8192..) = self.engine().limits().queue else {
-            return None;
-        };
-        let real_time = !MODEL_CHECKED && matches!(Clock::current(), Clock::System);
-        real_time.then(|| Duration::from_nanos(2 * capacity.min(100_000) as u64))
-    }
+/// How long a blocked submitter can leave the cores to the workers without their running dry.
+///
+/// Chasing each slot as it comes free takes a core from them. No worker takes a task in under
+/// two nanoseconds, so a deep queue is safe for a while. A shallow one is not worth a timer.
+fn nap_for(queue: Capacity) -> Option<Duration> {
+    let Capacity::Bounded(capacity @ 8192..) = queue else {
+        return None;
+    };
+    let real_time = !MODEL_CHECKED && matches!(Clock::current(), Clock::System);
+    real_time.then(|| Duration::from_nanos(2 * capacity.min(100_000) as u64))
 }

@@ -4,7 +4,6 @@
 //! newcomer of the other kind trades with one of them instead of waiting. Java's is lock-free. This
 //! one makes each trade, and each withdrawal, under a lock, so the two cannot both happen.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::{fmt, iter, mem};
@@ -14,7 +13,7 @@ use poollab_core::sync::thread::{self, Thread};
 use poollab_core::sync::{Backoff, Deadline, Mutex, VolatileBool, WaitError};
 
 use super::{BlockingQueue, NotQueued, Ticket};
-use crate::locks::{Fairness, ReentrantLock};
+use crate::locks::Fairness;
 
 /// An item is gone as soon as it is accepted, so no ticket ever finds one.
 const ALREADY_TAKEN: Ticket = Ticket::new(0);
@@ -38,7 +37,7 @@ const ALREADY_TAKEN: Ticket = Ticket::new(0);
 /// ```
 #[doc(alias = "SynchronousQueue")]
 pub struct HandOffQueue<T> {
-    waiters: ReentrantLock<RefCell<VecDeque<Arc<Waiter<T>>>>>,
+    waiters: Mutex<VecDeque<Arc<Waiter<T>>>>,
     fairness: Fairness,
 }
 
@@ -54,7 +53,7 @@ impl<T> HandOffQueue<T> {
     /// A fair queue serves the oldest waiter first. An unfair one serves the newest, which lets a
     /// pool's surplus workers reach their keep-alive time.
     pub fn new(fairness: Fairness) -> Self {
-        let waiters = ReentrantLock::default();
+        let waiters = Mutex::default();
         Self { waiters, fairness }
     }
 
@@ -75,7 +74,7 @@ impl<T> HandOffQueue<T> {
     }
 
     fn transfer_now(&self, mut hand: Option<T>) -> Option<T> {
-        let partner = self.trade(&mut self.waiters.lock().borrow_mut(), &mut hand);
+        let partner = self.trade(&mut self.waiters.lock(), &mut hand);
         if let Some(partner) = partner {
             partner.thread.unpark();
         }
@@ -89,10 +88,11 @@ impl<T> HandOffQueue<T> {
         deadline: Deadline,
         began_waiting: &dyn Fn(),
     ) -> Result<(), WaitError> {
-        let guard = self.waiters.lock_interruptibly()?;
-        let partner = self.trade(&mut guard.borrow_mut(), hand);
+        thread::check_interrupt()?;
+        let mut waiters = self.waiters.lock();
+        let partner = self.trade(&mut waiters, hand);
         if let Some(partner) = partner {
-            drop(guard);
+            drop(waiters);
             partner.thread.unpark();
             return Ok(());
         }
@@ -102,8 +102,8 @@ impl<T> HandOffQueue<T> {
             hand: Mutex::new(hand.take()),
             has_traded: VolatileBool::new(false),
         });
-        guard.borrow_mut().push_back(Arc::clone(&waiter));
-        drop(guard);
+        waiters.push_back(Arc::clone(&waiter));
+        drop(waiters);
 
         began_waiting();
         let outcome = self.await_trade(&waiter, deadline);
@@ -128,8 +128,7 @@ impl<T> HandOffQueue<T> {
 
     /// Returns `false` if somebody has traded with `waiter` after all.
     fn withdraw(&self, waiter: &Arc<Waiter<T>>) -> bool {
-        let guard = self.waiters.lock();
-        let mut waiters = guard.borrow_mut();
+        let mut waiters = self.waiters.lock();
         let place = waiters.iter().position(|other| Arc::ptr_eq(other, waiter));
         place.and_then(|place| waiters.remove(place)).is_some()
     }
