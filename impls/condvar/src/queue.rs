@@ -91,7 +91,8 @@ impl Queue {
     pub(crate) fn take_where(&mut self, mut pick: impl FnMut() -> bool) -> Vec<Task> {
         match self {
             Self::Fifo(tasks) => {
-                let (taken, kept): (Vec<_>, _) = mem::take(tasks).into_iter().partition(|_| pick());
+                let mut kept = Vec::from(mem::take(tasks));
+                let taken = kept.extract_if(.., |_| pick()).collect();
                 *tasks = kept.into();
                 taken
             }
@@ -103,7 +104,10 @@ impl Queue {
     }
 
     pub(crate) fn take_all(&mut self) -> Vec<Task> {
-        self.take_where(|| true)
+        match self {
+            Self::Fifo(tasks) => mem::take(tasks).into(),
+            Self::Priority { tasks, .. } => mem::take(tasks).into_values().collect(),
+        }
     }
 
     /// SAFE-15: gives back the memory of a burst. A tree does that by itself.

@@ -1,7 +1,6 @@
 //! A bounded FIFO queue in a circular array.
 
 use std::collections::VecDeque;
-use std::mem;
 
 use poollab_core::BuildError;
 
@@ -68,7 +67,9 @@ impl<T: Send> Store for Fifo<T> {
         // Every verdict comes before any change, so a panic in `unwanted` loses nothing.
         let verdicts: Vec<_> = self.items.iter().map(|(_, item)| unwanted(item)).collect();
         let mut removed = Vec::new();
-        for ((serial, item), is_unwanted) in mem::take(&mut self.items).into_iter().zip(verdicts) {
+        // Once round the circle, so that what stays needs no new memory.
+        for is_unwanted in verdicts {
+            let (serial, item) = self.items.pop_front().expect("each has a verdict");
             if is_unwanted {
                 removed.push(item);
             } else {
