@@ -22,7 +22,7 @@ pub trait Executor: Send + Sync {
 macro_rules! executor_through {
     ($($pointer:ty),*) => {$(
         impl<E: Executor + ?Sized> Executor for $pointer {
-            #[inline]
+            #[inline(always)]
             fn execute_task(&self, task: Task, deadline: Deadline) -> Result<Admission, Rejected> {
                 E::execute_task(self, task, deadline)
             }
@@ -130,7 +130,7 @@ pub trait ExecutorExt: Executor {
         body: impl FnOnce() -> T + Send + 'static,
     ) -> Result<Handle<T>, Rejected> {
         let (task, handle) = Task::with_handle(body);
-        self.execute(task).map(|_| handle)
+        self.execute_task(task, Deadline::Never).map(|_| handle)
     }
     // ANCHOR_END: submit
 

@@ -41,7 +41,7 @@ impl<E: Engine> Owner<E> {
     }
 
     /// One attempt to have the engine take the task.
-    #[inline]
+    #[inline(always)]
     pub(super) fn offer(&self, task: Task) -> Result<(), Refusal> {
         if self.chassis().wrappers.is_empty() {
             self.engine.execute(task)
@@ -104,7 +104,7 @@ impl<E: Engine> Owner<E> {
 
 // ANCHOR: execute_task
 impl<E: Engine> Executor for Owner<E> {
-    #[inline]
+    #[inline(always)]
     fn execute_task(&self, task: Task, deadline: Deadline) -> Result<Admission, Rejected> {
         match self.offer(task) {
             Ok(()) => Ok(Admission::Accepted),
@@ -208,7 +208,7 @@ impl<E: Engine> fmt::Debug for Owner<E> {
 macro_rules! executor_service {
     ([$($generics:tt)*] $pool:ty, $owner:tt) => {
         impl<$($generics)*> $crate::Executor for $pool {
-            #[inline]
+            #[inline(always)]
             fn execute_task(
                 &self,
                 task: $crate::Task,

@@ -147,13 +147,13 @@ impl<T> Owner<T> {
     }
 
     /// Adds an entry at the bottom.
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, entry: T) {
         self.push_retractably(entry);
     }
 
     /// [`push`](Self::push), for a caller that may [`retract`](Self::retract) it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_retractably(&self, entry: T) -> Position {
         let bottom = self.bottom();
         if bottom == self.room_until.get() {

@@ -86,7 +86,7 @@ impl Shared {
     }
 
     // ANCHOR: outside
-    #[inline]
+    #[inline(always)]
     fn execute_from_outside(self: &Arc<Self>, task: Task) -> Result<(), Refusal> {
         let refuse = |task, reason| Refusal { task, reason };
         if self.has_reached(RunState::Shutdown) {
@@ -172,12 +172,17 @@ impl Engine for Shared {
         &self.chassis
     }
 
-    #[inline]
+    /// Everything from the user's call to the slot is inlined, so that a closure is written
+    /// straight there. Copying a task that was written a moment ago stalls the processor.
+    #[inline(always)]
     fn execute(self: &Arc<Self>, task: Task) -> Result<(), Refusal> {
-        Worker::with_current(|caller| match caller {
-            Some(worker) if worker.works_for(self) => worker.submit(task),
-            _ => self.execute_from_outside(task),
-        })
+        Worker::with_current(
+            #[inline(always)]
+            |caller| match caller {
+                Some(worker) if worker.works_for(self) => worker.submit(task),
+                _ => self.execute_from_outside(task),
+            },
+        )
     }
 
     fn take_oldest(self: &Arc<Self>) -> Option<Task> {

@@ -61,7 +61,7 @@ pub(crate) fn main(pool: Arc<Shared>) {
 
 impl Worker {
     /// Lends the calling thread's worker, if it has a seat anywhere.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_current<R>(body: impl FnOnce(Option<&Self>) -> R) -> R {
         let current = CURRENT.try_with(Cell::get).unwrap_or(ptr::null());
         // SAFETY: I1, and the frame that owns it cannot end before `body` has.
@@ -123,7 +123,7 @@ impl Worker {
     }
 
     /// Takes a task from the task that is running. Only `shutdown_now` ends that.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn submit(&self, task: Task) -> Result<(), Refusal> {
         if self.pool.has_reached(RunState::Stop) {
             let reason = Reason::ShutDown;

@@ -150,7 +150,7 @@ impl<T> Ring<T> {
     /// # Errors
     ///
     /// The value, if the ring is full.
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, value: T) -> Result<Ticket, T> {
         let Some((position, place)) = self.claim_back() else {
             return Err(value);
