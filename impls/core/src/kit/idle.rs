@@ -64,6 +64,12 @@ impl Idle {
         (counts.searching() + counts.sleeping()) as usize
     }
 
+    /// Whether any of them is asleep.
+    #[inline]
+    pub fn has_sleepers(&self) -> bool {
+        Counts(self.counts.load()).sleeping() > 0
+    }
+
     // ANCHOR: notify
     /// Makes sure that an idle worker, if there is one, looks for work, and says whether there was.
     ///

@@ -33,6 +33,10 @@ impl Shared {
     /// Has an idle worker or a new one look for work, and a joiner too. It never unwinds.
     #[cold]
     pub(crate) fn signal(self: &Arc<Self>) {
+        // If all the hungry are awake, rule 2 will show them the work. They may be waiting for a core.
+        if !(self.idle.has_sleepers() || self.joiners.has_sleepers() || self.has_vacancy()) {
+            return;
+        }
         // ORDERING: a push is only a release store, and `notify` needs a volatile one.
         fence(SeqCst);
         if self.joiners.count() > 0 && self.has_forks() {
