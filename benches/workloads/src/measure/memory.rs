@@ -2,10 +2,14 @@
 
 use std::fs;
 
+const RESIDENT: &str = "RssAnon:";
+const ADDRESSES: &str = "VmSize:";
+
 /// The process's memory at some moment, against which growth is measured.
 #[derive(Debug)]
 pub struct Footprint {
     resident: u64,
+    addresses: u64,
     heap: u32,
 }
 
@@ -15,7 +19,8 @@ impl Footprint {
         allocator::release_free_memory();
         Some(Self {
             heap: allocator::in_use()?,
-            resident: resident()?,
+            resident: status(RESIDENT)?,
+            addresses: status(ADDRESSES)?,
         })
     }
 
@@ -25,16 +30,19 @@ impl Footprint {
     /// It holds up other threads' allocations, so do not call it while timing.
     pub fn gain(&self) -> Option<u64> {
         let heap = allocator::in_use()?.wrapping_sub(self.heap).cast_signed();
-        let resident = resident()?.saturating_sub(self.resident);
+        let resident = status(RESIDENT)?.saturating_sub(self.resident);
         Some(resident.max(heap.try_into().unwrap_or(0)))
+    }
+
+    /// The address space gained by now, whether or not it has been touched.
+    pub fn addresses_gained(&self) -> Option<u64> {
+        Some(status(ADDRESSES)?.saturating_sub(self.addresses))
     }
 }
 
-fn resident() -> Option<u64> {
+fn status(field: &str) -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let value = status
-        .lines()
-        .find_map(|line| line.strip_prefix("RssAnon:"))?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field))?;
     let kibibytes: u64 = value.trim().strip_suffix(" kB")?.parse().ok()?;
     Some(kibibytes * 1024)
 }
