@@ -2,10 +2,7 @@
 
 use std::fmt;
 
-use poollab_results::{Estimate, Ratio, Unit};
-
-/// Medians closer than this factor are level, whatever their spread.
-const MARGIN: f64 = 1.05;
+use poollab_results::{Difference, Estimate, Ratio, Unit};
 
 /// Where a subject stands against the best peer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,14 +16,11 @@ pub(crate) enum Place {
 
 impl Place {
     fn of(times: Estimate) -> Self {
-        if (1.0 / MARGIN..=MARGIN).contains(&times.value) {
-            Self::Level
-        } else if times.low > 1.0 {
-            Self::Ahead
-        } else if times.high < 1.0 {
-            Self::Behind
-        } else {
-            Self::Unclear
+        match times.difference() {
+            Difference::Above => Self::Ahead,
+            Difference::Level => Self::Level,
+            Difference::Below => Self::Behind,
+            Difference::Unclear => Self::Unclear,
         }
     }
 

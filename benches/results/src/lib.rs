@@ -34,7 +34,7 @@ pub use file::{Error, FILE_NAME, FORMAT, SetAside};
 pub use metric::{Metric, Unit};
 pub use run::{Machine, Run, RunId};
 pub use standing::{Ratio, Standing};
-pub use summary::{Estimate, Summary, quantile};
+pub use summary::{Difference, Estimate, Summary, quantile};
 
 /// Everything in a results file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Values closer than this factor are level, whatever their spread.
+const MARGIN: f64 = 1.05;
+
 /// The middle and the spread of some values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Summary {
@@ -77,6 +80,32 @@ impl Estimate {
             high: self.high / divisor.low,
         })
     }
+
+    /// How this ratio stands to 1.
+    pub fn difference(self) -> Difference {
+        if (1.0 / MARGIN..=MARGIN).contains(&self.value) {
+            Difference::Level
+        } else if self.low > 1.0 {
+            Difference::Above
+        } else if self.high < 1.0 {
+            Difference::Below
+        } else {
+            Difference::Unclear
+        }
+    }
+}
+
+/// How one estimate stands to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    /// Higher by more than 5%, and their ranges do not overlap.
+    Above,
+    /// Within 5%.
+    Level,
+    /// Lower, by the same rule.
+    Below,
+    /// The values differ, but their ranges overlap.
+    Unclear,
 }
 
 /// The value a fraction `q` of the way through `sorted`, interpolating between neighbours.
