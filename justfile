@@ -126,9 +126,10 @@ replay:
 read: (_need "mdbook" mdbook_version)
     mdbook serve --open --dest-dir target/book-served book
 
-# Time every pool; arguments go to `poollab bench`, and with none criterion runs too
+# Time every pool; arguments go to `poollab bench`, and with none the experiments and criterion run too
 bench *args:
     cargo run --release -- bench "$@"
+    [ $# -gt 0 ] || cargo run --release -- experiment
     [ $# -gt 0 ] || cargo bench -p poollab-bench
 
 # Draw the saved results as charts and a page; arguments go to `poollab report`

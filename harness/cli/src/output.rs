@@ -8,6 +8,12 @@ pub(crate) fn notify(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+/// Breaks `text` into lines that fit a terminal, each after `indent`.
+pub(crate) fn paragraph(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(96).initial_indent(indent);
+    textwrap::fill(text, options.subsequent_indent(indent))
+}
+
 /// Standard output that remembers whether its reader closed the pipe.
 ///
 /// Restoring `SIGPIPE` would be shorter, but would also end us without a word when a child JVM

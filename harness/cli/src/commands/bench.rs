@@ -64,12 +64,8 @@ pub(crate) fn run(args: Args, out: &mut Output) -> Outcome {
         suite = suite.save_to(file);
     }
     let results = suite.run(out).map_err(failure)?;
-    if let Some(file) = file {
-        writeln!(
-            out,
-            "Saved in {}. `poollab report` draws the charts.",
-            file.display()
-        )?;
+    if file.is_some() {
+        writeln!(out, "{}", args.out.saved())?;
     }
     if any_failed(&results) {
         Err(Failure::Findings)

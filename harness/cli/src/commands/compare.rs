@@ -1,8 +1,8 @@
 //! `poollab compare`: checks and times every pool, and writes the report.
 
-use std::{fs, io};
+use std::io;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use poollab_bench::{Plan, Suite};
 use poollab_reports::Report;
 use poollab_results::{Benchmark, Conformance, Family, Outcome as Measured, Results, Verdict};
@@ -24,8 +24,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, out: &mut Output) -> Outcome {
     let dir = &args.out.path;
-    fs::create_dir_all(dir)
-        .with_context(|| format!("cannot make the directory {}", dir.display()))?;
+    args.out.create()?;
     let file = args.out.results_file();
     let matrix = report::save_matrix(&file)?;
 

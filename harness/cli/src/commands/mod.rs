@@ -3,8 +3,10 @@
 mod bench;
 mod compare;
 mod conform;
+mod experiment;
 mod report;
 mod run;
+mod size;
 
 use clap::Subcommand;
 
@@ -19,10 +21,14 @@ pub(crate) enum Command {
     Conform(conform::Args),
     /// Time the pools side by side
     Bench(bench::Args),
+    /// Put the rules of thumb about pools to the test
+    Experiment(experiment::Args),
     /// Draw saved results as charts and a page
     Report(report::Args),
     /// Play a scenario, step by step, on our pools or on a real JDK
     Run(run::Args),
+    /// Size a pool for a load, and check the answer by running it
+    Size(size::Args),
 }
 
 impl Command {
@@ -30,9 +36,11 @@ impl Command {
         match self {
             Self::Compare(args) => compare::run(args, out),
             Self::Bench(args) => bench::run(args, out),
+            Self::Experiment(args) => experiment::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Conform(args) => conform::run(args, out),
             Self::Run(args) => run::run(args, out),
+            Self::Size(args) => size::run(args, out),
         }
     }
 }

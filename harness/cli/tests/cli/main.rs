@@ -4,8 +4,10 @@ mod bench;
 mod book;
 mod compare;
 mod conform;
+mod experiment;
 mod report;
 mod run;
+mod size;
 
 use std::process::Command;
 
