@@ -19,10 +19,12 @@ pub(crate) struct Java(Result<(Jvm, String), String>);
 impl Java {
     pub(crate) fn launch() -> Self {
         let jdk = Jdk::find().map_err(|why| why.to_string());
-        Self(jdk.and_then(|jdk| match jdk.launch(&PROGRAM, OPTIONS, &[]) {
-            Ok(jvm) => Ok((jvm, jdk.version().to_owned())),
-            Err(why) => Err(why.to_string()),
-        }))
+        Self(
+            jdk.and_then(|jdk| match jdk.launch(&PROGRAM, OPTIONS, &[]) {
+                Ok(jvm) => Ok((jvm, jdk.version().to_owned())),
+                Err(why) => Err(why.to_string()),
+            }),
+        )
     }
 
     /// The readings that `request` gives. After one failure, all are unavailable.

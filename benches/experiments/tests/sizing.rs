@@ -27,7 +27,12 @@ fn obstacles(change: impl FnOnce(&mut Demand)) -> Vec<Cause> {
 
 fn pool(core: usize, max: usize, queue: Option<usize>) -> Settings {
     let reject = Reject::Abort;
-    Settings { core, max, queue, reject }
+    Settings {
+        core,
+        max,
+        queue,
+        reject,
+    }
 }
 
 fn faults(today: Settings, change: impl FnOnce(&mut Demand)) -> Vec<Cause> {
@@ -41,8 +46,14 @@ fn what_no_pool_can_do_is_named() {
     assert_eq!(obstacles(|d| d.connections = Some(18)), [BeyondConnections]);
     assert_eq!(obstacles(|d| d.latency = Some(MS(99))), [TaskTooLong]);
     assert_eq!(obstacles(|d| d.burst = 1000), [Burst]);
-    assert_eq!(obstacles(|d| (d.connections, d.latency) = (Some(20), Some(MS(110)))), [NoHeadroom]);
-    assert_eq!(obstacles(|d| (d.wait, d.latency, d.rate) = (MS(3_000_000), None, 30.0)), [BeyondThreads]);
+    assert_eq!(
+        obstacles(|d| (d.connections, d.latency) = (Some(20), Some(MS(110)))),
+        [NoHeadroom]
+    );
+    assert_eq!(
+        obstacles(|d| (d.wait, d.latency, d.rate) = (MS(3_000_000), None, 30.0)),
+        [BeyondThreads]
+    );
 }
 
 #[test]
@@ -56,12 +67,23 @@ fn what_is_wrong_with_a_pool_is_named() {
     assert_eq!(steady(pool(22, 22, Some(0))), [NoHeadroom]);
     assert_eq!(steady(pool(40, 40, Some(10_000))), [QueueTooLong]);
     assert_eq!(faults(pool(40, 40, Some(20)), |d| d.burst = 50), [Burst]);
-    assert_eq!(faults(pool(99, 99, Some(9)), |d| d.connections = Some(40)), [HiddenQueue]);
+    assert_eq!(
+        faults(pool(99, 99, Some(9)), |d| d.connections = Some(40)),
+        [HiddenQueue]
+    );
 }
 
 #[test]
 fn a_policy_that_hides_overload_is_named() {
-    let with = |reject| faults(Settings { reject, ..pool(40, 40, Some(20)) }, |_| ());
+    let with = |reject| {
+        faults(
+            Settings {
+                reject,
+                ..pool(40, 40, Some(20))
+            },
+            |_| (),
+        )
+    };
     assert_eq!(with(Reject::CallerRuns), [SubmitterHeld]);
     assert_eq!(with(Reject::DiscardOldest), [SilentLoss]);
 }
@@ -76,7 +98,11 @@ fn the_advised_pool_has_no_faults() {
     ];
     for change in changes {
         let advised = Sizing::new(demand(change), None).unwrap().advice.pool;
-        assert_eq!((obstacles(change), faults(advised, change)), (vec![], vec![]), "{advised}");
+        assert_eq!(
+            (obstacles(change), faults(advised, change)),
+            (vec![], vec![]),
+            "{advised}"
+        );
     }
 }
 
@@ -84,12 +110,26 @@ fn the_advised_pool_has_no_faults() {
 fn the_ends_of_every_range_give_a_valid_pool() {
     let (least, hour) = (Duration::from_nanos(1), MS(3_600_000));
     let most = pool(usize::MAX, usize::MAX, Some(usize::MAX));
-    for (compute, wait, rate) in [(least, hour, 1e7), (hour, hour, 1e7), (hour, least, 2e-5), (least, Duration::ZERO, 2e-5)] {
+    for (compute, wait, rate) in [
+        (least, hour, 1e7),
+        (hour, hour, 1e7),
+        (hour, least, 2e-5),
+        (least, Duration::ZERO, 2e-5),
+    ] {
         for (cores, utilisation, connections) in [(1, 0.01, 1), (4096, 1.0, usize::MAX)] {
             let (connections, burst) = (Some(connections), 100);
-            let extreme = Demand { cores, utilisation, connections, burst, ..Demand::new(compute, wait, rate) };
+            let extreme = Demand {
+                cores,
+                utilisation,
+                connections,
+                burst,
+                ..Demand::new(compute, wait, rate)
+            };
             let pool = Sizing::new(extreme, Some(most)).unwrap().advice.pool;
-            assert!(1 <= pool.core && pool.core <= pool.max && pool.max <= 12_000, "{extreme:?}");
+            assert!(
+                1 <= pool.core && pool.core <= pool.max && pool.max <= 12_000,
+                "{extreme:?}"
+            );
         }
     }
 }

@@ -27,6 +27,9 @@ impl OutDir {
     /// The last words of a command that saved results.
     pub(crate) fn saved(&self) -> String {
         let file = self.results_file();
-        format!("Saved in {}. `poollab report` draws the charts.", file.display())
+        format!(
+            "Saved in {}. `poollab report` draws the charts.",
+            file.display()
+        )
     }
 }

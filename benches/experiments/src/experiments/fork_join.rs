@@ -75,11 +75,22 @@ fn measure(lab: &mut Lab) -> Findings {
     let charts = vec![
         chart(
             "Speed-up, by the size of the largest piece",
-            (log("work in a piece", Unit::Nanoseconds), linear("speed-up", Unit::Ratio)),
+            (
+                log("work in a piece", Unit::Nanoseconds),
+                linear("speed-up", Unit::Ratio),
+            ),
             (TREES.into_iter().zip(trees)).map(|(name, y)| line(name, pieces.into_iter().zip(y))),
         ),
-        by_share("Throughput when tasks block", linear("throughput", Unit::PerSecond), 0),
-        by_share("Threads when tasks block", linear("most threads", Unit::Count), 2),
+        by_share(
+            "Throughput when tasks block",
+            linear("throughput", Unit::PerSecond),
+            0,
+        ),
+        by_share(
+            "Threads when tasks block",
+            linear("most threads", Unit::Count),
+            2,
+        ),
     ];
     Findings { charts, verdict }
 }
@@ -166,7 +177,13 @@ fn speed_ups(workers: usize, items: usize, threshold: usize) -> [f64; 4] {
         time
     };
     let alone = timed(|| _ = halves.in_a_loop(items));
-    [joined(halves), joined(skewed), queued(halves), queued(skewed)].map(|time| alone / time)
+    [
+        joined(halves),
+        joined(skewed),
+        queued(halves),
+        queued(skewed),
+    ]
+    .map(|time| alone / time)
 }
 
 /// The best speed-up, and the smallest and the largest pieces that are not clearly worse.
@@ -174,7 +191,10 @@ fn best_pieces((tree, speed_ups): (&str, [Estimate; THRESHOLDS.len()])) -> Strin
     let better = |a: Estimate, b: Estimate| if b.value > a.value { b } else { a };
     let best = speed_ups.into_iter().fold(speed_ups[0], better);
     let good = |&speed_up: &Estimate| compare(speed_up, best) != Difference::Below;
-    let ends = [speed_ups.iter().position(good), speed_ups.iter().rposition(good)];
+    let ends = [
+        speed_ups.iter().position(good),
+        speed_ups.iter().rposition(good),
+    ];
     let [finest, coarsest] = ends.map(|end| {
         let threshold = THRESHOLDS[end.expect("the best is good")];
         Unit::Nanoseconds.format(piece_nanos(threshold))

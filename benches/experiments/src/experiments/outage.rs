@@ -6,7 +6,7 @@ use std::time::Duration;
 use poollab::prelude::*;
 use poollab::{Capacity, Policy, presets};
 use poollab_bench::measure::Footprint;
-use poollab_results::{Estimate, Unit};
+use poollab_results::{Difference, Estimate, Unit};
 
 use super::{Design, Findings};
 use crate::Lab;
@@ -83,7 +83,10 @@ fn measure(lab: &mut Lab) -> Findings {
     };
     let load = Load {
         body: BODY,
-        ..Load::new(Duration::ZERO, Downstream::new(WAIT).slowing(stall.clone(), length))
+        ..Load::new(
+            Duration::ZERO,
+            Downstream::new(WAIT).slowing(stall.clone(), length),
+        )
     };
     let build = |shape| {
         rig::started(match shape {
@@ -161,9 +164,17 @@ fn harm(rounds: &[Round], stall: &Range<Duration>) -> Harm {
 }
 
 fn verdict(harm: [Harm; POOLS.len()], closed_recovery: Estimate, stall: f64) -> Vec<String> {
-    let [unbounded, cached, abort, discard, oldest, caller_runs, block] = harm;
+    let [
+        unbounded,
+        cached,
+        abort,
+        discard,
+        oldest,
+        caller_runs,
+        block,
+    ] = harm;
     let recovers = |recovery: Estimate| match compare(recovery, Estimate::exact(nanos(WAIT))) {
-        poollab_results::Difference::Below => "recovers with the downstream".into(),
+        Difference::Below => "recovers with the downstream".into(),
         _ => format!("recovers {} after the downstream", time(recovery)),
     };
     vec![
@@ -195,8 +206,15 @@ fn verdict(harm: [Harm; POOLS.len()], closed_recovery: Estimate, stall: f64) -> 
             time(caller_runs.lag),
             recovers(caller_runs.recovery)
         ),
-        format!("Block puts it {} behind, and {}.", time(block.lag), recovers(block.recovery)),
-        format!("Under a closed load, CallerRuns {}.", recovers(closed_recovery)),
+        format!(
+            "Block puts it {} behind, and {}.",
+            time(block.lag),
+            recovers(block.recovery)
+        ),
+        format!(
+            "Under a closed load, CallerRuns {}.",
+            recovers(closed_recovery)
+        ),
     ]
 }
 

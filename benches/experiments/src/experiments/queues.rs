@@ -30,7 +30,9 @@ pub(super) const DESIGN: Design = Design {
 
 const WAIT: Duration = Duration::from_millis(10);
 
-const QUEUES: [(&str, fn() -> Queue); 4] = [
+type NewQueue = fn() -> Queue;
+
+const QUEUES: [(&str, NewQueue); 4] = [
     ("ring", Queue::default),
     ("array", || Queue::Array(DEFAULT_QUEUE_CAPACITY)),
     ("linked", || Queue::Linked(Capacity::default())),
@@ -49,7 +51,8 @@ const LULLS: [(&str, f64, Fairness); 3] = [
 
 fn measure(lab: &mut Lab) -> Findings {
     let parts = [kinds(lab), bursts(lab), lulls(lab)];
-    let (charts, verdict): (Vec<_>, Vec<_>) = parts.map(|p| (p.charts, p.verdict)).into_iter().unzip();
+    let (charts, verdict): (Vec<_>, Vec<_>) =
+        parts.map(|p| (p.charts, p.verdict)).into_iter().unzip();
     Findings {
         charts: charts.concat(),
         verdict: verdict.concat(),
@@ -67,8 +70,15 @@ fn kinds(lab: &Lab) -> Findings {
             _ => (lab.count(200_000), backlog(builder(), workers)),
         };
         let light = Arrivals::random(2000.0, lab.length(100), seed);
-        let latency = Load::waiting(Duration::ZERO).open(&pool(), &light).latency(0.5);
-        [flood(pool(), 1, tasks), flood(pool(), 4, tasks), latency, memory]
+        let latency = Load::waiting(Duration::ZERO)
+            .open(&pool(), &light)
+            .latency(0.5);
+        [
+            flood(pool(), 1, tasks),
+            flood(pool(), 4, tasks),
+            latency,
+            memory,
+        ]
     });
     let names = QUEUES.map(|(name, _)| name);
     let [one, four, latency, memory] = [0, 1, 2, 3].map(|k| figures.map(|queue| queue[k]));
@@ -94,7 +104,10 @@ fn kinds(lab: &Lab) -> Findings {
             ),
             chart(
                 "Each queue's memory for a waiting task",
-                (rows(names[..3].iter().copied()), linear("memory", Unit::Bytes)),
+                (
+                    rows(names[..3].iter().copied()),
+                    linear("memory", Unit::Bytes),
+                ),
                 [dots("ctl", memory)],
             ),
         ],
@@ -137,21 +150,35 @@ fn bursts(lab: &mut Lab) -> Findings {
     });
     let by_capacity = |title, y, k: usize| {
         let names = CAPACITIES.map(|capacity| format!("a queue of {capacity}"));
-        let series = [("queue first", queue_first), ("threads first", threads_first)];
+        let series = [
+            ("queue first", queue_first),
+            ("threads first", threads_first),
+        ];
         let series = series.map(|(name, figures)| dots(name, figures.map(|f| f[k])));
         chart(title, (rows(names), y), series)
     };
     Findings {
         verdict: burst_verdict(queue_first, threads_first),
         charts: vec![
-            by_capacity("Latency in a burst", linear("p99 latency", Unit::Nanoseconds), 0),
-            by_capacity("Rejections in a burst", linear("tasks refused", Unit::Percent), 1),
+            by_capacity(
+                "Latency in a burst",
+                linear("p99 latency", Unit::Nanoseconds),
+                0,
+            ),
+            by_capacity(
+                "Rejections in a burst",
+                linear("tasks refused", Unit::Percent),
+                1,
+            ),
         ],
     }
 }
 
 /// Each row has the p99, the share refused and the most threads, for one of the capacities.
-fn burst_verdict(queue_first: [[Estimate; 3]; 5], threads_first: [[Estimate; 3]; 5]) -> Vec<String> {
+fn burst_verdict(
+    queue_first: [[Estimate; 3]; 5],
+    threads_first: [[Estimate; 3]; 5],
+) -> Vec<String> {
     let [_, [_, advised, _], .., [queued_p99, _, few]] = queue_first;
     let [.., [grown_p99, _, many]] = threads_first;
     let mut tried = CAPACITIES.iter().zip(queue_first);
@@ -201,7 +228,10 @@ fn lulls(lab: &mut Lab) -> Findings {
         )],
         charts: vec![chart(
             "A cached pool, through a burst and a lull",
-            (linear("time", Unit::Nanoseconds), linear("threads", Unit::Count)),
+            (
+                linear("time", Unit::Nanoseconds),
+                linear("threads", Unit::Count),
+            ),
             lines.map(|((name, ..), rounds)| line(name, ticks.curve(rounds, |r, tick| r[tick]))),
         )],
     }

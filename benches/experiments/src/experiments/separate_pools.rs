@@ -34,15 +34,22 @@ fn measure(lab: &mut Lab) -> Findings {
     let p99s = lab.sweep(SLOWER, |slower, seed| {
         let length = lab.length((12 * u64::from(slower)).max(300));
         let slow = (FAST * slower).min(length);
-        let (one, own, other) = (WORKERS, WORKERS / 2, WORKERS / 2);
-        let [one, own, other] = [one, own, other].map(rig::fixed);
+        let [one, own, other] = [WORKERS, WORKERS / 2, WORKERS / 2].map(rig::fixed);
         let [shared_fast, shared_slow] = side_by_side([(&one, FAST), (&one, slow)], length, seed);
         let [own_fast, own_slow] = side_by_side([(&own, FAST), (&other, slow)], length, seed);
         [shared_fast, own_fast, shared_slow, own_slow]
     });
-    let names = ["fast, one pool", "fast, own pool", "slow, one pool", "slow, own pool"];
+    let names = [
+        "fast, one pool",
+        "fast, own pool",
+        "slow, one pool",
+        "slow, own pool",
+    ];
     let lines = (0..).zip(names).map(|(k, name)| {
-        line(name, SLOWER.map(f64::from).into_iter().zip(p99s.map(|p| p[k])))
+        line(
+            name,
+            SLOWER.map(f64::from).into_iter().zip(p99s.map(|p| p[k])),
+        )
     });
     Findings {
         verdict: (SLOWER.into_iter().zip(p99s).map(verdict)).collect(),

@@ -1,7 +1,7 @@
 //! What a thread costs, against queueing a task.
 
 use std::hint::black_box;
-use std::sync::mpsc;
+use std::sync::{Barrier, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -103,8 +103,14 @@ fn measure(lab: &mut Lab) -> Findings {
         charts: vec![
             chart(
                 "What one operation costs",
-                (rows(operations.map(|o| o.0)), log("time", Unit::Nanoseconds)),
-                [dots("Rust", operations.map(|o| o.1)), dots("jdk/platform", jdk)],
+                (
+                    rows(operations.map(|o| o.0)),
+                    log("time", Unit::Nanoseconds),
+                ),
+                [
+                    dots("Rust", operations.map(|o| o.1)),
+                    dots("jdk/platform", jdk),
+                ],
             ),
             chart(
                 "From submitting a task to its first instruction",
@@ -172,7 +178,11 @@ fn first_instruction(times: usize) -> [f64; 4] {
         thread::sleep(LULL);
         let before = Instant::now();
         let started = pool.submit(move || before.elapsed()).expect(ACCEPTED);
-        [before.elapsed(), started.get().expect("it only reads the clock")].map(nanos)
+        [
+            before.elapsed(),
+            started.get().expect("it only reads the clock"),
+        ]
+        .map(nanos)
     };
     let (warm, own) = (rig::fixed(1), rig::per_task(2).build().expect(VALID));
     let trial = |_| {
@@ -212,7 +222,7 @@ fn efficiency(lab: &Lab, micros: u64, max_threads: usize) -> [f64; 2] {
 /// The time for `threads` that all want a core at once to do `total` between them.
 fn shared_out(total: Duration, threads: usize) -> f64 {
     let work = Work::lasting(total / threads as u32);
-    let everyone = std::sync::Barrier::new(threads);
+    let everyone = Barrier::new(threads);
     rig::batch(&rig::fixed(threads), threads, move |_| {
         everyone.wait();
         work.run();
@@ -235,7 +245,10 @@ fn efficiency_chart(efficiency: [[Estimate; 2]; 6]) -> Chart {
 /// The length from which the pool is never again clearly ahead.
 fn break_even(efficiency: [[Estimate; 2]; 6]) -> String {
     let ahead = |&[pool, own]: &[Estimate; 2]| compare(pool, own) == Difference::Above;
-    let from = efficiency.iter().rposition(ahead).map_or(0, |last| last + 1);
+    let from = efficiency
+        .iter()
+        .rposition(ahead)
+        .map_or(0, |last| last + 1);
     match TASK_MICROS.get(from) {
         Some(&micros) => format!(
             "From tasks of {} up, the pool has no clear lead.",

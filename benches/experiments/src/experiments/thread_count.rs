@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::hint::black_box;
-use std::thread;
+use std::sync::Barrier;
 use std::time::Duration;
+use std::{array, thread};
 
 use poollab_bench::measure::Work;
 use poollab_results::{Chart, Difference, Estimate, Unit};
@@ -34,8 +35,11 @@ const WORKING_SET: usize = 512 << 10;
 /// This many working sets are half of the budget.
 const MOST_WORKING_SETS: usize = 256;
 
+/// A task, given a millisecond of arithmetic.
+type Body = fn(Work);
+
 const CPU_POOLS: [&str; 5] = ["N", "N+1", "2N", "4N", "32N"];
-const CPU_TASKS: [(&str, fn(Work)); 3] = [
+const CPU_TASKS: [(&str, Body); 3] = [
     ("arithmetic", Work::run),
     ("with stalls", stall),
     ("with a working set", walk),
@@ -58,7 +62,13 @@ struct Sweep {
 
 fn measure(lab: &mut Lab) -> Findings {
     let n = lab.cores;
-    let pools = [n, n + 1, 2 * n, 4 * n, (32 * n).min(MOST_WORKING_SETS.max(4 * n))];
+    let pools = [
+        n,
+        n + 1,
+        2 * n,
+        4 * n,
+        (32 * n).min(MOST_WORKING_SETS.max(4 * n)),
+    ];
     let pools = pools.map(|threads| lab.threads(threads));
     if pools[4] < 32 * n {
         lab.note(format!("The pool of 32N had {} threads.", pools[4]));
@@ -91,7 +101,10 @@ fn measure(lab: &mut Lab) -> Findings {
     ));
 
     let relative = |((name, _), rates): (&(&str, _), [Estimate; 5])| {
-        dots(name, rates.map(|rate| ratio(rate, Estimate::exact(rates[0].value))))
+        dots(
+            name,
+            rates.map(|rate| ratio(rate, Estimate::exact(rates[0].value))),
+        )
     };
     let charts = vec![
         chart(
@@ -124,10 +137,10 @@ fn walk(_: Work) {
     });
 }
 
-fn cpu_rate(lab: &Lab, threads: usize, task: fn(Work)) -> f64 {
+fn cpu_rate(lab: &Lab, threads: usize, task: Body) -> f64 {
     let (pool, work) = (rig::fixed(threads), Work::lasting(COMPUTE));
     // Every worker runs one task first, so that none is timed as it makes its working set.
-    let everyone = std::sync::Barrier::new(threads);
+    let everyone = Barrier::new(threads);
     rig::batch(&pool, threads, move |_| {
         everyone.wait();
         task(Work::lasting(Duration::ZERO));
@@ -145,11 +158,12 @@ fn sweep(lab: &mut Lab, waits: u32, connections: Option<usize>) -> Sweep {
     let load = Load::new(COMPUTE, downstream).until(length);
     let backlog = Arrivals::at_once(2 * cores * length.as_millis() as usize);
     let rounds = lab.trials(3, threads, |threads, _| {
-        load.open(&rig::fixed(threads), &backlog).steady_rate(threads)
+        load.open(&rig::fixed(threads), &backlog)
+            .steady_rate(threads)
     });
 
     let rates = rounds.map(estimate);
-    let points = std::array::from_fn(|i| (threads[i] as f64, rates[i]));
+    let points = array::from_fn(|i| (threads[i] as f64, rates[i]));
     Sweep {
         name: match connections {
             None => format!("wait ÷ compute = {waits}"),
@@ -164,7 +178,8 @@ fn sweep(lab: &mut Lab, waits: u32, connections: Option<usize>) -> Sweep {
 /// The threads that would reach the best throughput, if each did as much as in the smallest pool.
 fn knee(points: &[(f64, Estimate)]) -> Estimate {
     let rates = points.iter().map(|&(_, rate)| rate);
-    let best = (rates.filter(|rate| rate.value.is_finite())).max_by(|a, b| a.value.total_cmp(&b.value));
+    let best =
+        (rates.filter(|rate| rate.value.is_finite())).max_by(|a, b| a.value.total_cmp(&b.value));
     let (threads, rate) = points[0];
     let each = ratio(rate, Estimate::exact(threads));
     ratio(best.unwrap_or(Estimate::exact(UNAVAILABLE)), each)
@@ -202,7 +217,10 @@ fn sweep_chart(sweeps: &[Sweep; 5], cores: usize) -> Chart {
     });
     chart(
         "Work that waits",
-        (log("threads", Unit::Count), log("throughput", Unit::PerSecond)),
+        (
+            log("threads", Unit::Count),
+            log("throughput", Unit::PerSecond),
+        ),
         measured.chain(predicted),
     )
 }

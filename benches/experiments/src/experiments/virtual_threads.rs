@@ -73,7 +73,11 @@ impl Trial {
         let log = Load::new(self.compute, downstream).open(&*pool, &arrivals);
         pool.close();
         let cpu = stopwatch.stop(1).cpu_ns.map_or(UNAVAILABLE, |ns| ns as f64);
-        [nanos(log.end()), cpu / self.tasks as f64, pool.stats().largest as f64]
+        [
+            nanos(log.end()),
+            cpu / self.tasks as f64,
+            pool.stats().largest as f64,
+        ]
     }
 
     fn in_java(self, java: &mut Java) -> [f64; 3] {
@@ -139,7 +143,9 @@ fn measure(lab: &mut Lab) -> Findings {
         let [batch, ..] = lab.repeat(|| Trial::sleeping(many, sleep).in_java(java));
         let theirs = figures(lab, sleep, |trial| trial.in_java(java));
         let threads = lab.count(2000);
-        let memory = lab.sweep(DEPTHS, |depth, _| java.ask(&format!("park {threads} {depth}")));
+        let memory = lab.sweep(DEPTHS, |depth, _| {
+            java.ask(&format!("park {threads} {depth}"))
+        });
         (theirs, batch, memory.map(|[bytes]| bytes))
     });
 
@@ -164,16 +170,28 @@ fn measure(lab: &mut Lab) -> Findings {
     let charts = vec![
         chart(
             "A batch of tasks that sleep",
-            (log("tasks", Unit::Count), linear("time for the batch", Unit::Nanoseconds)),
+            (
+                log("tasks", Unit::Count),
+                linear("time for the batch", Unit::Nanoseconds),
+            ),
             [
                 line("per-task", sizes.into_iter().zip(ours.batches)),
-                line("jdk/virtual", their_batches.chain([(many as f64, their_batch)])),
-                formula("one sleep", [sizes[0], many as f64].map(|x| (x, nanos(sleep)))),
+                line(
+                    "jdk/virtual",
+                    their_batches.chain([(many as f64, their_batch)]),
+                ),
+                formula(
+                    "one sleep",
+                    [sizes[0], many as f64].map(|x| (x, nanos(sleep))),
+                ),
             ],
         ),
         chart(
             "Memory for a waiting task",
-            (rows(["OS thread".into()].into_iter().chain(depths)), log("memory", Unit::Bytes)),
+            (
+                rows(["OS thread".into()].into_iter().chain(depths)),
+                log("memory", Unit::Bytes),
+            ),
             [
                 dots("per-task", [our_memory]),
                 dots("jdk/virtual", [blank].into_iter().chain(their_memory)),
@@ -181,8 +199,14 @@ fn measure(lab: &mut Lab) -> Findings {
         ),
         chart(
             "The most tasks in progress",
-            (rows(["a steady load", "10 connections, overloaded"]), linear("tasks", Unit::Count)),
-            [dots("per-task", ours.live), dots("jdk/virtual", theirs.live)],
+            (
+                rows(["a steady load", "10 connections, overloaded"]),
+                linear("tasks", Unit::Count),
+            ),
+            [
+                dots("per-task", ours.live),
+                dots("jdk/virtual", theirs.live),
+            ],
         ),
     ];
     Findings { charts, verdict }

@@ -94,7 +94,9 @@ impl Log {
         ends.sort();
         let waves: Vec<_> = ends.chunks_exact(workers).map(|w| w[workers - 1]).collect();
         match waves[..] {
-            [first, .., last] => ((waves.len() - 1) * workers) as f64 / (last - first).as_secs_f64(),
+            [first, .., last] => {
+                ((waves.len() - 1) * workers) as f64 / (last - first).as_secs_f64()
+            }
             _ => UNAVAILABLE,
         }
     }

@@ -74,7 +74,12 @@ pub(super) fn settings(demand: &Demand) -> Settings {
 pub(super) fn advise(demand: &Demand) -> Advice {
     let pool @ Settings { core, max, .. } = settings(demand);
     let queue = pool.queue.expect("the advised queue has a bound");
-    let goetz_threads = round_up(goetz(demand.cores, demand.utilisation, demand.compute, demand.wait));
+    let goetz_threads = round_up(goetz(
+        demand.cores,
+        demand.utilisation,
+        demand.compute,
+        demand.wait,
+    ));
     let java_queue = match queue {
         0 => "new SynchronousQueue<>()".into(),
         _ => format!("new ArrayBlockingQueue<>({queue})"),
@@ -112,10 +117,17 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
 
     let mut steps = Vec::new();
     let mut step = |name, sum, why| steps.push(Step { name, sum, why });
-    step("busy", format!("{rate}/s × {task} = {busy}"), "workers, by Little's law");
+    step(
+        "busy",
+        format!("{rate}/s × {task} = {busy}"),
+        "workers, by Little's law",
+    );
     step(
         "load",
-        format!("{rate}/s × {compute} ÷ {cores} = {}%", number(100.0 * share)),
+        format!(
+            "{rate}/s × {compute} ÷ {cores} = {}%",
+            number(100.0 * share)
+        ),
         if share > utilisation + 1e-9 {
             "of the cores: MORE than the utilisation given"
         } else {
@@ -124,7 +136,10 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
     );
     step(
         "Goetz",
-        format!("{cores} × {} × (1 + {wait} ÷ {compute}) = {goetz}", number(utilisation)),
+        format!(
+            "{cores} × {} × (1 + {wait} ÷ {compute}) = {goetz}",
+            number(utilisation)
+        ),
         "threads that the cores can feed",
     );
     if let Some((connections, threads)) = demand.connections.zip(by_connections) {
@@ -139,12 +154,25 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
     };
     step("max", max.to_string(), why);
 
-    let plus_burst = if burst > 0 { format!(" + {burst}") } else { String::new() };
+    let plus_burst = if burst > 0 {
+        format!(" + {burst}")
+    } else {
+        String::new()
+    };
     let wanted = with_headroom(demand.busy()) + burst;
     let sum = format!("{busy} + 3 × √{busy}{plus_burst} = {wanted}");
     if core < wanted {
- step("core", format!("{sum}, so {core}"), "it cannot be above max");
- } else { step("core", sum, "so that nearly every task finds an idle worker");
+        step(
+            "core",
+            format!("{sum}, so {core}"),
+            "it cannot be above max",
+        );
+    } else {
+        step(
+            "core",
+            sum,
+            "so that nearly every task finds an idle worker",
+        );
     }
     if demand.latency.is_none() {
         step("latency", latency.clone(), "assumed, since none was given");
@@ -153,11 +181,23 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
     match queue {
         0 => step("queue", "0".into(), "the latency leaves no time to wait"),
         _ if queue == DEFAULT_QUEUE_CAPACITY + burst => {
-            step("queue", format!("{sum}, cut to {queue}"), "to bound the memory");
+            step(
+                "queue",
+                format!("{sum}, cut to {queue}"),
+                "to bound the memory",
+            );
         }
-        _ => step("queue", format!("{sum} = {queue}"), "tasks that core can start in time"),
+        _ => step(
+            "queue",
+            format!("{sum} = {queue}"),
+            "tasks that core can start in time",
+        ),
     }
-    step("policy", "Abort".into(), "a task that would be late is refused at once");
+    step(
+        "policy",
+        "Abort".into(),
+        "a task that would be late is refused at once",
+    );
     steps
 }
 
@@ -184,18 +224,36 @@ mod tests {
     fn goetzs_example_gives_128_threads_and_160_on_all_of_the_cores() {
         assert_eq!(sizes(remote()), (34, 128, 51));
         let utilisation = 1.0;
-        assert_eq!(sizes(Demand { utilisation, ..remote() }).1, 160);
+        assert_eq!(
+            sizes(Demand {
+                utilisation,
+                ..remote()
+            })
+            .1,
+            160
+        );
     }
 
     #[test]
     fn work_that_never_waits_gets_no_more_threads_than_cores() {
         let (wait, rate, connections) = (Duration::ZERO, 1500.0, Some(1));
-        assert_eq!(sizes(Demand { wait, rate, connections, ..remote() }), (8, 8, 392));
+        assert_eq!(
+            sizes(Demand {
+                wait,
+                rate,
+                connections,
+                ..remote()
+            }),
+            (8, 8, 392)
+        );
     }
 
     #[test]
     fn max_gives_way_to_a_load_above_the_utilisation() {
-        let demand = Demand { rate: 1400.0, ..remote() };
+        let demand = Demand {
+            rate: 1400.0,
+            ..remote()
+        };
         assert_eq!(sizes(demand), (160, 160, 240));
         assert!(advise(&demand).arithmetic[1].why.contains("MORE"));
     }
@@ -203,19 +261,41 @@ mod tests {
     #[test]
     fn the_connections_cap_the_threads_and_the_queue() {
         let connections = Some(25);
-        assert_eq!(sizes(Demand { connections, ..remote() }), (27, 27, 39));
+        assert_eq!(
+            sizes(Demand {
+                connections,
+                ..remote()
+            }),
+            (27, 27, 39)
+        );
     }
 
     #[test]
     fn a_burst_raises_core_and_the_assumed_latency_leaves_room_for_it() {
-        assert_eq!(sizes(Demand { burst: 50, ..remote() }), (84, 128, 126));
+        assert_eq!(
+            sizes(Demand {
+                burst: 50,
+                ..remote()
+            }),
+            (84, 128, 126)
+        );
         let (burst, latency) = (5000, None);
-        assert!(sizes(Demand { burst, latency, ..remote() }).2 > burst);
+        assert!(
+            sizes(Demand {
+                burst,
+                latency,
+                ..remote()
+            })
+            .2 > burst
+        );
     }
 
     #[test]
     fn no_slack_means_a_hand_off() {
-        let advice = advise(&Demand { latency: Some(MS(100)), ..remote() });
+        let advice = advise(&Demand {
+            latency: Some(MS(100)),
+            ..remote()
+        });
         assert!(advice.rust.contains(".core(34).max(128).queue_capacity(0)"));
         assert!(advice.java.contains("new SynchronousQueue<>()"));
     }

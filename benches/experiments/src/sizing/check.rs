@@ -129,7 +129,9 @@ impl Check {
         for index in 0..self.trials.len() {
             let trial @ Trial { pool, .. } = self.trials[index];
             if trial.predicted.threads > budget {
-                self.not_run = Some(format!("a pool that needs over {budget} threads is not run"));
+                self.not_run = Some(format!(
+                    "a pool that needs over {budget} threads is not run"
+                ));
                 continue;
             }
             announce(&trial);
@@ -154,7 +156,9 @@ impl Check {
     fn obstacle(&self, cores_here: usize) -> Option<String> {
         let Demand { cores, rate, .. } = self.demand;
         if cores != cores_here {
-            Some(format!("the load is for {cores} cores, and this machine has {cores_here}"))
+            Some(format!(
+                "the load is for {cores} cores, and this machine has {cores_here}"
+            ))
         } else if self.length > LONGEST_RUN {
             Some(format!("each pool would take {}", time(self.length)))
         } else if rate > HIGHEST_RATE {
@@ -203,8 +207,16 @@ fn length(demand: &Demand, advised: Settings) -> Duration {
         .min(for_tasks(MOST_TASKS))
 }
 
-fn candidates(demand: &Demand, advised: Settings, today: Option<Settings>) -> Vec<(Role, Settings)> {
-    let sized = |core, max| Settings { core, max, ..advised };
+fn candidates(
+    demand: &Demand,
+    advised: Settings,
+    today: Option<Settings>,
+) -> Vec<(Role, Settings)> {
+    let sized = |core, max| Settings {
+        core,
+        max,
+        ..advised
+    };
     let fixed = |threads: f64| sized(round_up(threads), round_up(threads));
     let smaller = [
         (Role::Smaller, fixed((0.8 * demand.busy()).floor())),
@@ -244,7 +256,8 @@ mod tests {
     #[test]
     fn too_few_threads_are_predicted_to_do_what_they_can_and_refuse_the_rest() {
         let check = check(200.0, MS(100));
-        let [smaller, advised] = [Role::Smaller, Role::Advised].map(|r| check.predicted(r).unwrap());
+        let [smaller, advised] =
+            [Role::Smaller, Role::Advised].map(|r| check.predicted(r).unwrap());
         assert!((155.0..=160.0).contains(&smaller.throughput), "{smaller:?}");
         assert!(smaller.refused > 0 && !smaller.meets);
         assert!(advised.refused == 0 && advised.meets);
@@ -265,7 +278,10 @@ mod tests {
         assert!(!meets(2996, 4, 100));
         assert!(!meets(2000, 0, 100));
         assert!(meets(3000, 0, 150));
-        let strict = Check { latency: MS(149), ..check.clone() };
+        let strict = Check {
+            latency: MS(149),
+            ..check.clone()
+        };
         assert!(!strict.figures(&log(3000, 0, 150), 1).meets);
     }
 
@@ -285,7 +301,12 @@ mod tests {
         check.demand.burst = 40;
         check.demand.wait = Duration::from_secs(3600);
         check.trials.truncate(1);
-        check.trials[0].pool = Settings { core: 2, max: 3, queue: Some(0), ..check.trials[0].pool };
+        check.trials[0].pool = Settings {
+            core: 2,
+            max: 3,
+            queue: Some(0),
+            ..check.trials[0].pool
+        };
         check.run(|_| ());
         let measured = check.trials[0].measured.unwrap();
         assert_eq!(measured.refused + measured.unfinished, 41);

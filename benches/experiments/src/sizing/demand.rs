@@ -68,18 +68,30 @@ impl Demand {
                 times.iter().all(|&time| time <= LONGEST),
                 "the compute time, the wait and the latency must each be an hour at most",
             ),
-            (self.latency != Some(Duration::ZERO), "the latency must be above zero"),
+            (
+                self.latency != Some(Duration::ZERO),
+                "the latency must be above zero",
+            ),
             (
                 (1.0 / 86_400.0..=1e7).contains(&self.rate),
                 "the rate must be from one a day to ten million a second",
             ),
-            ((1..=4096).contains(&self.cores), "the cores must be from 1 to 4096"),
+            (
+                (1..=4096).contains(&self.cores),
+                "the cores must be from 1 to 4096",
+            ),
             (
                 (0.01..=1.0).contains(&self.utilisation),
                 "the utilisation must be from 0.01 to 1, or from 1% to 100%",
             ),
-            (self.burst <= 100_000, "a burst must be 100000 tasks at most"),
-            (self.connections != Some(0), "the connections must be at least 1"),
+            (
+                self.burst <= 100_000,
+                "a burst must be 100000 tasks at most",
+            ),
+            (
+                self.connections != Some(0),
+                "the connections must be at least 1",
+            ),
         ];
         match rules.into_iter().find(|(kept, _)| !kept) {
             Some((_, rule)) => Err(BadInput(rule.into())),

@@ -53,7 +53,11 @@ struct Findings(Vec<Finding>);
 impl Findings {
     fn add(&mut self, cause: Cause, effect: impl Into<String>, cure: impl Into<String>) {
         let (effect, cure) = (effect.into(), cure.into());
-        self.0.push(Finding { cause, effect, cure });
+        self.0.push(Finding {
+            cause,
+            effect,
+            cure,
+        });
     }
 
     /// Only if the model predicts a miss that no sum has explained.
@@ -72,7 +76,11 @@ impl Findings {
 }
 
 /// What stands in the way of any pool.
-pub(super) fn obstacles(demand: &Demand, advised: Settings, predicted: Option<Figures>) -> Vec<Finding> {
+pub(super) fn obstacles(
+    demand: &Demand,
+    advised: Settings,
+    predicted: Option<Figures>,
+) -> Vec<Finding> {
     let mut found = Findings::default();
     let (rate, latency) = (number(demand.rate), demand.latency_for(advised.max));
     let (cores, needed) = (demand.cores, demand.cores_needed());
@@ -110,7 +118,10 @@ pub(super) fn obstacles(demand: &Demand, advised: Settings, predicted: Option<Fi
     if demand.busy() >= DEFAULT_THREAD_LIMIT as f64 {
         found.add(
             Cause::BeyondThreads,
-            format!("{} tasks at once are too many for OS threads.", number(demand.busy())),
+            format!(
+                "{} tasks at once are too many for OS threads.",
+                number(demand.busy())
+            ),
             "Use virtual threads or async tasks, or spread the load over processes.",
         );
     }
@@ -151,12 +162,22 @@ pub(super) fn faults(
 ) -> Vec<Finding> {
     let mut found = Findings::default();
     let (core, max) = (today.core.max(1), today.max);
-    let slack = demand.latency_for(advised.max).saturating_sub(demand.task());
-    let full_wait = |threads| today.queue.map(|queue| queue as f64 / demand.top_rate(threads));
+    let slack = demand
+        .latency_for(advised.max)
+        .saturating_sub(demand.task());
+    let full_wait = |threads| {
+        today
+            .queue
+            .map(|queue| queue as f64 / demand.top_rate(threads))
+    };
     let is_late = |threads| full_wait(threads).is_none_or(|wait| wait > 1.1 * slack.as_secs_f64());
     let too_few = |threads| threads as f64 <= demand.busy() && threads < advised.core;
     let queue = advised.queue.unwrap_or_default();
-    let resize = format!("Raise core to {} and max to {}.", advised.core, advised.max.max(max));
+    let resize = format!(
+        "Raise core to {} and max to {}.",
+        advised.core,
+        advised.max.max(max)
+    );
 
     if too_few(max) {
         let effect = format!(
@@ -176,7 +197,11 @@ pub(super) fn faults(
             number(demand.top_rate(core)),
             number(demand.rate)
         );
-        found.add(Cause::GrowsTooLate, effect, format!("Raise core to {}.", advised.core.min(max)));
+        found.add(
+            Cause::GrowsTooLate,
+            effect,
+            format!("Raise core to {}.", advised.core.min(max)),
+        );
     }
     if let Some(excess) = overflow(demand, today) {
         let effect = format!(
@@ -195,7 +220,10 @@ pub(super) fn faults(
     let workers = if today.queue.is_some() { max } else { core };
     if is_late(workers) {
         let effect = match full_wait(workers) {
-            Some(wait) => format!("When the queue is full, a task waits {} in it.", seconds(wait)),
+            Some(wait) => format!(
+                "When the queue is full, a task waits {} in it.",
+                seconds(wait)
+            ),
             None => "The queue has no bound, so in an overload or a stall, the wait and the \
                      memory grow with no error to show for it."
                 .into(),
@@ -203,13 +231,20 @@ pub(super) fn faults(
         let cure = format!("With the advised threads, bound it at {queue}.");
         found.add(Cause::QueueTooLong, effect, cure);
     }
-    if let Some(useful) = demand.threads_for_connections().filter(|&useful| workers > useful) {
+    if let Some(useful) = demand
+        .threads_for_connections()
+        .filter(|&useful| workers > useful)
+    {
         let effect = format!(
             "The connections can feed {useful} threads. The other {} can only wait for one, in a \
              queue that the pool cannot see.",
             workers - useful
         );
-        found.add(Cause::HiddenQueue, effect, format!("Lower max to {useful}."));
+        found.add(
+            Cause::HiddenQueue,
+            effect,
+            format!("Lower max to {useful}."),
+        );
     }
     match today.queue.and(Some(today.reject)) {
         None | Some(Reject::Abort) => {}

@@ -68,7 +68,9 @@ impl Sizing {
         let check = Check::predict(demand, advice.pool, today);
         let obstacles = diagnosis::obstacles(&demand, advice.pool, check.predicted(Role::Advised));
         // What no pool can do says nothing about this one's headroom.
-        let predicted = check.predicted(Role::Today).filter(|_| obstacles.is_empty());
+        let predicted = check
+            .predicted(Role::Today)
+            .filter(|_| obstacles.is_empty());
         let findings = today.map(|today| diagnosis::faults(&demand, today, advice.pool, predicted));
         Ok(Self {
             demand,

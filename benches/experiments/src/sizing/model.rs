@@ -51,7 +51,12 @@ struct Model {
 }
 
 /// The log that the run should give, and the most workers that the pool should have.
-pub(super) fn predict(pool: Settings, cores: usize, load: &Load, arrivals: &Arrivals) -> (Log, usize) {
+pub(super) fn predict(
+    pool: Settings,
+    cores: usize,
+    load: &Load,
+    arrivals: &Arrivals,
+) -> (Log, usize) {
     let mut model = Model {
         pool,
         compute: load.compute,
@@ -186,7 +191,12 @@ mod tests {
 
     fn pool(core: usize, max: usize, queue: usize, reject: Reject) -> Settings {
         let queue = Some(queue);
-        Settings { core, max, queue, reject }
+        Settings {
+            core,
+            max,
+            queue,
+            reject,
+        }
     }
 
     #[test]
@@ -199,7 +209,10 @@ mod tests {
     fn each_policy_does_what_the_real_one_does() {
         let with = |reject| latencies::<4>(pool(1, 1, 1, reject), 1, &Load::waiting(MS(100)));
         assert_eq!(with(Reject::Discard), [Some(100), Some(199), None, None]);
-        assert_eq!(with(Reject::DiscardOldest), [Some(100), None, None, Some(197)]);
+        assert_eq!(
+            with(Reject::DiscardOldest),
+            [Some(100), None, None, Some(197)]
+        );
         assert_eq!(with(Reject::CallerRuns), [100, 199, 100, 297].map(Some));
         assert_eq!(with(Reject::Block), [100, 199, 298, 397].map(Some));
     }

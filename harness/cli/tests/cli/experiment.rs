@@ -33,10 +33,17 @@ fn all_seven_run_without_a_jdk_and_are_drawn() {
     for experiment in &results.experiments {
         let chart = format!("charts/experiment-{}-1.svg", experiment.id);
         assert!(report.files().contains_key(Path::new(&chart)), "{chart}");
-        assert!(!experiment.verdict.contains("NaN") && !draws_the_jdk(experiment), "{experiment:?}");
+        assert!(
+            !experiment.verdict.contains("NaN") && !draws_the_jdk(experiment),
+            "{experiment:?}"
+        );
     }
     let notes = &results.experiments[6].notes;
-    assert!(notes.iter().any(|note| note.contains("JDK's figures are unavailable")));
+    assert!(
+        notes
+            .iter()
+            .any(|note| note.contains("JDK's figures are unavailable"))
+    );
 }
 
 #[test]
@@ -44,7 +51,10 @@ fn one_experiment_leaves_the_others_results_alone() {
     let dir = tempfile::tempdir().unwrap();
     let first = smoke(dir.path(), &["separate-pools"], without_jdk);
     let both = smoke(dir.path(), &["fork-join"], without_jdk);
-    assert_eq!((both.experiments.len(), &both.experiments[0]), (2, &first.experiments[0]));
+    assert_eq!(
+        (both.experiments.len(), &both.experiments[0]),
+        (2, &first.experiments[0])
+    );
 }
 
 #[test]
@@ -61,7 +71,9 @@ fn live_jdk_answers_every_request() {
         return;
     }
     let dir = tempfile::tempdir().unwrap();
-    let results = smoke(dir.path(), &["thread-cost", "virtual-threads"], |command| command);
+    let results = smoke(dir.path(), &["thread-cost", "virtual-threads"], |command| {
+        command
+    });
     for experiment in &results.experiments {
         let failed = experiment.notes.iter().any(|note| note.contains("JDK"));
         assert!(draws_the_jdk(experiment) && !failed, "{experiment:?}");

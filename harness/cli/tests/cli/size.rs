@@ -6,7 +6,12 @@ use crate::{Finished, finish, poollab};
 fn size(changes: &str) -> Finished {
     let mut command = poollab();
     command.arg("size").args(changes.split_whitespace());
-    let usual = [("--compute", "5 ms"), ("--wait", "95ms"), ("--rate", "200/s"), ("--cores", "8")];
+    let usual = [
+        ("--compute", "5 ms"),
+        ("--wait", "95ms"),
+        ("--rate", "200/s"),
+        ("--cores", "8"),
+    ];
     for (option, value) in usual {
         if !changes.split_whitespace().any(|word| word == option) {
             command.args([option, value]);
@@ -25,7 +30,11 @@ fn it_shows_its_arithmetic_and_the_code_in_both_languages() {
         "new ThreadPoolExecutor(34, 128,",
         "new ArrayBlockingQueue<>(51)",
     ] {
-        assert!(run.stdout.contains(expected), "{expected} in {}", run.stdout);
+        assert!(
+            run.stdout.contains(expected),
+            "{expected} in {}",
+            run.stdout
+        );
     }
 }
 
@@ -34,7 +43,10 @@ fn json_is_one_object_with_the_advice_and_the_findings() {
     let run = size("--core 10 --max 200 --latency 250ms --no-check --json");
     let sizing: Value = serde_json::from_str(&run.stdout).unwrap();
     let advised = json!({"core": 34, "max": 128, "queue": 51, "reject": "abort"});
-    assert_eq!((&sizing["advised"], &sizing["goetz_threads"]), (&advised, &json!(128)));
+    assert_eq!(
+        (&sizing["advised"], &sizing["goetz_threads"]),
+        (&advised, &json!(128))
+    );
     assert_eq!(sizing["findings"][0]["cause"], "grows-too-late");
     assert_eq!(sizing["check"]["trials"][0]["measured"], Value::Null);
 }
@@ -43,14 +55,20 @@ fn json_is_one_object_with_the_advice_and_the_findings() {
 fn it_says_when_it_cannot_run_the_check() {
     let run = size("--cores 4096");
     assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
-    assert!(run.stdout.contains("for 4096 cores, and this machine has"), "{run:?}");
+    assert!(
+        run.stdout.contains("for 4096 cores, and this machine has"),
+        "{run:?}"
+    );
 }
 
 #[test]
 fn a_rate_beyond_the_cores_is_a_failure() {
     let run = size("--rate 2000 --no-check");
     assert_eq!(run.status, Some(1));
-    assert!(run.stdout.contains("beyond the cores") && run.stdout.contains("13 cores"), "{run:?}");
+    assert!(
+        run.stdout.contains("beyond the cores") && run.stdout.contains("13 cores"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -72,7 +90,11 @@ fn bad_input_is_explained() {
         ("--queue 10", "--core"),
     ] {
         let run = size(changes);
-        assert_eq!((run.status, run.stdout.as_str()), (Some(2), ""), "{changes}");
+        assert_eq!(
+            (run.status, run.stdout.as_str()),
+            (Some(2), ""),
+            "{changes}"
+        );
         assert!(run.stderr.contains(message), "{changes}: {run:?}");
     }
 }

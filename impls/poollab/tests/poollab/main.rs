@@ -15,10 +15,15 @@ mod unruly;
 mod examples {
     mod alert_on_rejections;
     mod io_then_cpu;
+    mod no_shutdown_at_exit;
     mod retry_rejected;
+    mod stale_thread_local;
+    mod swallowed_errors;
     mod three_callbacks;
     mod time_with_hooks;
     mod timed_get_then_cancel;
+    mod unnamed_threads;
+    mod waiting_on_own_pool;
 }
 
 use std::ops::Deref;

@@ -40,9 +40,16 @@ pub(super) fn advice(out: &mut dyn Write, sizing: &Sizing) -> io::Result<()> {
 }
 
 fn findings(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
-    findings.iter().try_for_each(|Finding { effect, cure, .. }| {
-        writeln!(out, "{}\n{}\n", paragraph(effect, "  "), paragraph(cure, "    "))
-    })
+    findings
+        .iter()
+        .try_for_each(|Finding { effect, cure, .. }| {
+            writeln!(
+                out,
+                "{}\n{}\n",
+                paragraph(effect, "  "),
+                paragraph(cure, "    ")
+            )
+        })
 }
 
 /// The predictions beside the measurements, and the conclusion.
@@ -50,11 +57,24 @@ pub(super) fn check(out: &mut dyn Write, sizing: &Sizing) -> io::Result<()> {
     let check = &sizing.check;
     if !check.trials.is_empty() {
         let measured = check.trials.iter().any(|trial| trial.measured.is_some());
-        let columns = if measured { "predicted → measured" } else { "predicted" };
+        let columns = if measured {
+            "predicted → measured"
+        } else {
+            "predicted"
+        };
         let (tasks, length) = (check.tasks, time(check.length));
         writeln!(out, "With {tasks} tasks in {length} ({columns}):\n")?;
         let mut pools = table();
-        pools.set_header(["", "core", "max", "queue", "throughput", "p99", "refused", "meets"]);
+        pools.set_header([
+            "",
+            "core",
+            "max",
+            "queue",
+            "throughput",
+            "p99",
+            "refused",
+            "meets",
+        ]);
         pools.add_rows(check.trials.iter().map(row));
         for column in pools.column_iter_mut().skip(1) {
             column.set_cell_alignment(CellAlignment::Right);
@@ -64,15 +84,31 @@ pub(super) fn check(out: &mut dyn Write, sizing: &Sizing) -> io::Result<()> {
     if let Some(why) = &check.not_run {
         writeln!(out, "Not checked on a real pool: {why}.")?;
     }
-    let Some(trial @ Trial { measured: Some(measured), .. }) = check.trial(Role::Advised) else {
+    let Some(
+        trial @ Trial {
+            measured: Some(measured),
+            ..
+        },
+    ) = check.trial(Role::Advised)
+    else {
         return Ok(());
     };
-    let verb = if measured.meets { "met" } else { "did NOT meet" };
+    let verb = if measured.meets {
+        "met"
+    } else {
+        "did NOT meet"
+    };
     let rate = Unit::PerSecond.format(sizing.demand.rate);
     let latency = time(sizing.advice.latency);
-    writeln!(out, "On this machine, the advised pool {verb} {rate} with a p99 within {latency}.")?;
+    writeln!(
+        out,
+        "On this machine, the advised pool {verb} {rate} with a p99 within {latency}."
+    )?;
     if trial.predicted.meets && !measured.meets {
-        writeln!(out, "The model expected it to. Is the machine busy, or the margin very fine?")?;
+        writeln!(
+            out,
+            "The model expected it to. Is the machine busy, or the margin very fine?"
+        )?;
     }
     Ok(())
 }
