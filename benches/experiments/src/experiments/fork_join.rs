@@ -31,10 +31,10 @@ pub(super) const DESIGN: Design = Design {
 const ITEM: Duration = Duration::from_nanos(20);
 const THRESHOLDS: [usize; 8] = [1, 8, 64, 512, 1 << 12, 1 << 15, 1 << 18, 1 << 20];
 const TREES: [&str; 4] = [
-    "stealing, halves",
-    "stealing, skewed",
-    "one queue, halves",
-    "one queue, skewed",
+    "Stealing, in halves",
+    "Stealing, skewed",
+    "One queue, in halves",
+    "One queue, skewed",
 ];
 
 const COMPUTE: Duration = Duration::from_micros(250);
@@ -113,7 +113,8 @@ impl Tree {
         (items > self.threshold).then_some((part, items - part))
     }
 
-    /// Like the other ways to go through the items, it says how many it did.
+    /// Says how many items it did. It is never inlined, so that every way runs the same loop.
+    #[inline(never)]
     fn in_a_loop(self, items: usize) -> usize {
         (0..items).for_each(|_| self.item.run());
         items
@@ -200,7 +201,7 @@ fn best_pieces((tree, speed_ups): (&str, [Estimate; THRESHOLDS.len()])) -> Strin
         Unit::Nanoseconds.format(piece_nanos(threshold))
     });
     format!(
-        "With {tree}, the best speed-up is {}, and pieces from {finest} to {coarsest} come close.",
+        "{tree}: the best speed-up is {}, and pieces from {finest} to {coarsest} come close.",
         show(Unit::Ratio, best)
     )
 }
@@ -236,7 +237,7 @@ mod tests {
         let speed_ups = [0.3, 1.5, 1.95, 2.0, 1.99, 1.98, 1.6, 1.0];
         assert_eq!(
             best_pieces(("x", speed_ups.map(Estimate::exact))),
-            "With x, the best speed-up is 2×, and pieces from 1.28 µs to 655 µs come close."
+            "x: the best speed-up is 2×, and pieces from 1.28 µs to 655 µs come close."
         );
     }
 }

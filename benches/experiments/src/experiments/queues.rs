@@ -72,7 +72,7 @@ fn kinds(lab: &Lab) -> Findings {
         let light = Arrivals::random(2000.0, lab.length(100), seed);
         let latency = Load::waiting(Duration::ZERO)
             .open(&pool(), &light)
-            .latency(0.5);
+            .median_from_sending();
         [
             flood(pool(), 1, tasks),
             flood(pool(), 4, tasks),

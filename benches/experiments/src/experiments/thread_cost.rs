@@ -48,9 +48,12 @@ fn measure(lab: &mut Lab) -> Findings {
     let jdk @ [_, _, jdk_thread] =
         lab.with_java(|lab, java| lab.repeat(|| java.ask(&format!("start {few}"))));
     let efficiency = lab.sweep(TASK_MICROS, |micros, _| efficiency(lab, micros, crowd));
-    let [[uncrowded], [crowded]] = lab.sweep([lab.cores, crowd], |threads, _| {
-        [shared_out(lab.length(200) * lab.cores as u32, threads)]
-    });
+    let total = lab.length(2) * crowd as u32;
+    let [uncrowded, crowded] = lab
+        .trials(3, [lab.cores, crowd], |threads, _| {
+            shared_out(total, threads)
+        })
+        .map(estimate);
     let memory = lab.sweep(STACKS, |stack, _| rig::parked_thread(crowd, stack));
 
     let operations = [
@@ -90,8 +93,8 @@ fn measure(lab: &mut Lab) -> Findings {
                 percent(at_a_millisecond)
             ),
             format!(
-                "Sharing a computation among {crowd} threads takes a time {} that with one for \
-                 each core.",
+                "Waking {crowd} threads to compute for 2 ms each takes a time {} that of the same \
+                 work on a thread for each core.",
                 versus(crowded, uncrowded)
             ),
             format!(

@@ -24,7 +24,7 @@ pub(super) const DESIGN: Design = Design {
     mebibytes: 256,
     method: "A fixed `ctl` pool works through a backlog. N is the number of cores. Tasks compute \
              for 1 ms. Those that stall then sleep for 0.1 ms, as if on a page fault, and those \
-             with a working set walk 512 KiB of their thread's own instead. In the sweeps, tasks \
+             with a working set walk 512 KiB of their thread's own, 100 times, instead. In the sweeps, tasks \
              wait for a multiple of their compute time. The knee is where the line through the \
              smallest pool's throughput meets the best throughput.",
     measure,
@@ -130,7 +130,7 @@ fn walk(_: Work) {
         static OWN: RefCell<Vec<u8>> = RefCell::new(vec![1; WORKING_SET]);
     }
     OWN.with_borrow_mut(|bytes| {
-        for _ in 0..20 {
+        for _ in 0..100 {
             let cache_lines = black_box(&mut *bytes).iter_mut().step_by(64);
             cache_lines.for_each(|byte| *byte = byte.wrapping_add(1));
         }
@@ -158,8 +158,9 @@ fn sweep(lab: &mut Lab, waits: u32, connections: Option<usize>) -> Sweep {
     let load = Load::new(COMPUTE, downstream).until(length);
     let backlog = Arrivals::at_once(2 * cores * length.as_millis() as usize);
     let rounds = lab.trials(3, threads, |threads, _| {
+        let at_once = threads.min(connections.unwrap_or(threads));
         load.open(&rig::fixed(threads), &backlog)
-            .steady_rate(threads)
+            .steady_rate(at_once)
     });
 
     let rates = rounds.map(estimate);

@@ -142,8 +142,10 @@ fn measure(lab: &mut Lab) -> Findings {
         // The largest batch goes first, which also warms up the JVM for the rest.
         let [batch, ..] = lab.repeat(|| Trial::sleeping(many, sleep).in_java(java));
         let theirs = figures(lab, sleep, |trial| trial.in_java(java));
-        let threads = lab.count(2000);
+
         let memory = lab.sweep(DEPTHS, |depth, _| {
+            // Enough threads to drown the heap's other changes, and few enough to fit in it.
+            let threads = lab.count((2_000_000 / depth).min(20_000));
             java.ask(&format!("park {threads} {depth}"))
         });
         (theirs, batch, memory.map(|[bytes]| bytes))
@@ -155,10 +157,11 @@ fn measure(lab: &mut Lab) -> Findings {
     ];
     if theirs.cpu.value.is_finite() {
         verdict.push(format!(
-            "So the stand-in's processor time is {} the real one's, and its memory {} it. \
-             1,000 calls deep, a virtual thread takes {}.",
+            "So the stand-in's processor time is {} the real one's, its memory is {} it, and its \
+             time for a batch of 5,000 is {} it. A virtual thread that is 1,000 calls deep takes {}.",
             versus(ours.cpu, theirs.cpu),
             versus(our_memory, their_memory[0]),
+versus(ours.batches[2], theirs.batches[2]),
             bytes(their_memory[2])
         ));
     }
@@ -224,7 +227,8 @@ fn behaviour(subject: &str, figures: &Figures, memory: Estimate) -> String {
     };
     format!(
         "{subject} has {} tasks in progress under the steady load, each for {} of processor time \
-         and {} of memory. {} pile up at 10 connections. For work that computes it {computing} a \
+         and {} of memory. Overloading 10 connections piles up {}. \
+         For work that computes it {computing} a \
          fixed pool, at {} the time.",
         count(steady),
         time(figures.cpu),

@@ -74,6 +74,12 @@ impl Log {
         quantile_of(self.records.iter().filter_map(latency), q)
     }
 
+    /// The median nanoseconds from sending to the end, which leaves out the submitter's own delay.
+    pub(crate) fn median_from_sending(&self) -> f64 {
+        let time = |r: &Record| Some(r.ended? - r.sent);
+        quantile_of(self.records.iter().filter_map(time), 0.5)
+    }
+
     /// The most nanoseconds by which the submitter fell behind.
     pub(crate) fn longest_lag(&self) -> f64 {
         let lags = self.records.iter().map(|r| r.sent.saturating_sub(r.due));
@@ -134,6 +140,7 @@ mod tests {
         assert_eq!(log.due_in(S(0)..S(1)).latency(1.0), 1e9);
         assert_eq!(log.last_slower_than(S(7)), Some(S(1)));
         assert_eq!(log.last_slower_than(S(8)), None);
+        assert_eq!(log.median_from_sending(), 1e9);
     }
 
     #[test]

@@ -101,7 +101,7 @@ pub(super) fn advise(demand: &Demand) -> Advice {
 }
 
 /// [`settings`], in words.
-fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Vec<Step> {
+fn arithmetic(demand: &Demand, pool: Settings, queue: usize, fed: usize) -> Vec<Step> {
     let Demand {
         cores,
         utilisation,
@@ -114,6 +114,13 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
     let latency = time(demand.latency_for(max));
     let share = demand.cores_needed() / cores as f64;
     let by_connections = demand.threads_for_connections();
+
+    let exact = number(goetz(cores, utilisation, demand.compute, demand.wait));
+    let rounded = if exact == fed.to_string() {
+        String::new()
+    } else {
+        format!(", so {fed}")
+    };
 
     let mut steps = Vec::new();
     let mut step = |name, sum, why| steps.push(Step { name, sum, why });
@@ -137,7 +144,7 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
     step(
         "Goetz",
         format!(
-            "{cores} × {} × (1 + {wait} ÷ {compute}) = {goetz}",
+            "{cores} × {} × (1 + {wait} ÷ {compute}) = {exact}{rounded}",
             number(utilisation)
         ),
         "threads that the cores can feed",
@@ -147,7 +154,7 @@ fn arithmetic(demand: &Demand, pool: Settings, queue: usize, goetz: usize) -> Ve
         step("downstream", sum, "threads that the connections can feed");
     }
     let why = match max {
-        _ if max == goetz => "Goetz's figure",
+        _ if max == fed => "Goetz's figure",
         _ if Some(max) == by_connections => "more would only wait for a connection",
         DEFAULT_THREAD_LIMIT => "about the most that a process can have",
         _ => "above Goetz's figure, since the load needs it",

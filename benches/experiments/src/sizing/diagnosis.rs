@@ -221,7 +221,7 @@ pub(super) fn faults(
     if is_late(workers) {
         let effect = match full_wait(workers) {
             Some(wait) => format!(
-                "When the queue is full, a task waits {} in it.",
+                "Even at max, a task waits {} in a full queue.",
                 seconds(wait)
             ),
             None => "The queue has no bound, so in an overload or a stall, the wait and the \

@@ -81,6 +81,13 @@ pub(super) fn check(out: &mut dyn Write, sizing: &Sizing) -> io::Result<()> {
         }
         writeln!(out, "{}\n", pools.trim_fmt())?;
     }
+    let scrapes_by = |trial: &Trial| trial.measured.unwrap_or(trial.predicted).meets;
+    if check.trial(Role::Average).is_some_and(scrapes_by) {
+        writeln!(
+            out,
+            "The average pool has next to nothing to spare, so a longer run may well fail it."
+        )?;
+    }
     if let Some(why) = &check.not_run {
         writeln!(out, "Not checked on a real pool: {why}.")?;
     }
