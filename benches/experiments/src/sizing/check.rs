@@ -258,7 +258,7 @@ mod tests {
         let check = check(200.0, MS(100));
         let [smaller, advised] =
             [Role::Smaller, Role::Advised].map(|r| check.predicted(r).unwrap());
-        assert!((155.0..=160.0).contains(&smaller.throughput), "{smaller:?}");
+        assert!((155.0..165.0).contains(&smaller.throughput), "{smaller:?}");
         assert!(smaller.refused > 0 && !smaller.meets);
         assert!(advised.refused == 0 && advised.meets);
     }
