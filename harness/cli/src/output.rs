@@ -11,6 +11,7 @@ pub(crate) fn notify(line: impl Display) {
 /// Breaks `text` into lines that fit a terminal, each after `indent`.
 pub(crate) fn paragraph(text: &str, indent: &str) -> String {
     let options = textwrap::Options::new(96).initial_indent(indent);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, options.subsequent_indent(indent))
 }
 
