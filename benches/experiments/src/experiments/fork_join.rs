@@ -159,10 +159,13 @@ fn speed_ups(workers: usize, items: usize, threshold: usize) -> [f64; 4] {
     let joined = |tree: Tree| {
         let pool = stealing::Pool::builder().parallelism(workers);
         let pool = pool.build().expect(VALID);
-        timed(|| {
+        let run = || {
             let done = pool.submit(move || tree.by_joining(items)).expect(ACCEPTED);
             assert_eq!(done.get().ok(), Some(items), "items were lost");
-        })
+        };
+        // The first run starts the workers, and pays to tidy the heap that the last trial left.
+        run();
+        timed(run)
     };
     let queued = |tree: Tree| {
         let pool = rig::started(presets::fixed(workers, Capacity::Unbounded));
