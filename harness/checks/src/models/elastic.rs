@@ -1,20 +1,21 @@
 //! The races of the pools that have a core size, a max and one queue.
 
 use std::io;
+use std::sync::Arc;
 
 use poollab_core::kit::Options;
 use poollab_core::prelude::*;
 use poollab_core::sync::ManualClock;
-use poollab_core::{GetError, Policy, Reason};
+use poollab_core::{GetError, Growth, Policy, Reason};
 
 use super::executors::{ADMISSION, STOPPED, execute, execute_vs_shutdown, execute_vs_shutdown_now};
 use super::handle::get;
 
 use crate::failure::awaiting;
 use crate::model::{Model, TICK, actor_with, either, settle, unexplored};
-use crate::probe::Probe;
+use crate::probe::{Gate, Probe};
 use crate::story::scene;
-use crate::subject::{Shape, Subject, Watched};
+use crate::subject::{Shape, Subject, Watched, configured};
 
 pub(super) fn models() -> Vec<Model> {
     let mut models = Vec::new();
@@ -51,6 +52,7 @@ pub(super) fn models() -> Vec<Model> {
             execute_vs_shutdown(subject.build(Shape::ON_DEMAND))
         }),
     );
+    models.push(Subject::Ctl.model("threads-first", &["met"], |_| threads_first()));
     for subject in [Subject::CtlHandOff, Subject::Condvar] {
         models.push(subject.model("block-without-threads", &["ran"], block_without_threads));
     }
@@ -181,4 +183,25 @@ fn block_without_threads(subject: Subject) -> &'static str {
     assert!(accepted, "a submitter gave up while the pool had a worker");
     probe.assert_fate(true);
     "ran"
+}
+
+/// Each of two tasks needs a worker. One submitter may take the other's new worker for an idle one.
+fn threads_first() -> &'static str {
+    let it = Watched::new(Options::default(), |options| {
+        let builder = configured(poollab_ctl::Pool::builder(), options);
+        let builder = builder.core(1).max(2).queue_capacity(2);
+        Arc::new(
+            builder
+                .growth(Growth::ThreadsFirst)
+                .build()
+                .expect("it is valid"),
+        )
+    });
+    let gate = Gate::default();
+    let (held, opened) = (gate.clone(), gate.clone());
+    let rival = actor_with(&it.pool, "rival", |pool| execute(pool, move || held.pass()));
+    assert!(execute(&*it.pool, move || opened.open()) && rival.join());
+    awaiting("a queued task to get a worker", || gate.pass());
+    unexplored(|| it.shut_down());
+    "met"
 }

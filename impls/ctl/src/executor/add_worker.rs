@@ -40,7 +40,10 @@ impl ThreadPoolExecutor {
         task: Task,
         bound: Bound,
     ) -> Result<(), Refusal> {
-        refusal_of(self.add_worker(Purpose::FirstTask(task), bound))
+        refusal_of(self.add_worker(Purpose::FirstTask(task), bound))?;
+        // Until its task was counted, others may have taken the new worker for an idle one.
+        self.grow_if_outnumbered();
+        Ok(())
     }
 
     /// Java's `addWorker(null, core)`, after the caller has queued a task.
