@@ -82,3 +82,14 @@ fn a_dropped_timer_keeps_its_limits_and_then_its_threads_end() {
     clock.settle().unwrap();
     assert_eq!((stage.try_get(), clock.next_alarm()), (Some(Ok(2)), None));
 }
+
+#[test]
+fn a_run_of_plain_callbacks_shares_one_cell() {
+    let (completer, first) = Stage::pending();
+    let mut last = None;
+    let chain = || last = Some((0..1000).fold(first, |stage, _| stage.then_apply(|n| Ok(n + 1))));
+    let allocations = allocation_counter::measure(chain).count_total;
+    assert!(allocations < 20, "{allocations} allocations");
+    completer.complete(0);
+    assert_eq!(last.unwrap().join(), Ok(1000));
+}

@@ -66,3 +66,12 @@ fn notify_all_reaches_the_sleepers() {
     let (rig, _workers) = Rig::with_sleepers::<2>();
     assert_eq!(rig.idle_after(2, Idle::notify_all), 0);
 }
+
+#[test]
+fn it_knows_whether_anyone_sleeps() {
+    let (rig, _worker) = Rig::with_sleepers::<1>();
+    let (_, idle) = &*rig.shared;
+    assert!(idle.has_sleepers());
+    rig.idle_after(1, Idle::notify_all);
+    assert!(!idle.has_sleepers());
+}

@@ -47,3 +47,16 @@ impl<T> Drop for Link<T> {
         self.take();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_link_lets_go_of_its_target() {
+        let (target, link) = (Arc::new(()), Link::new());
+        link.swap(Some(Arc::clone(&target)));
+        drop(link);
+        assert_eq!(Arc::strong_count(&target), 1);
+    }
+}

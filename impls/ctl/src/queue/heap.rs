@@ -130,3 +130,22 @@ impl<K: Ord + Copy, T> Heap<K, T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stale_entries_stay_in_proportion_to_the_items() {
+        let mut heap = Heap::new();
+        (0..100).for_each(|key| _ = heap.push(key, ()));
+        let mut most = 0;
+        for _ in 0..1000 {
+            let ticket = heap.push(100, ());
+            heap.remove(ticket);
+            most = most.max(heap.entries.len());
+        }
+        // No more, or memory would grow. No fewer, or each removal would pay for a sweep.
+        assert_eq!(most, ENTRIES_PER_ITEM * 101);
+    }
+}

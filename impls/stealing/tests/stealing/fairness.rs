@@ -60,3 +60,17 @@ fn a_full_queue_does_not_hide_what_waits_behind_a_long_task() {
     drop(end_long_task);
     assert!(ran_first < FOR_EVER / 10, "{ran_first}");
 }
+
+#[test]
+fn a_task_deep_in_the_waiters_own_deque_is_left_to_a_spare_if_there_can_be_one() {
+    for spares in [0, 1] {
+        let pool = Pool::builder().parallelism(1).max_spares(spares);
+        let pool = Arc::new(pool.build().unwrap());
+        let (own, thread) = (Arc::clone(&pool), || std::thread::current().id());
+        let waiter = pool.submit(move || {
+            let handles = Vec::from_iter((0..200).map(|_| own.submit(thread).unwrap()));
+            handles[100].get().unwrap() == thread()
+        });
+        assert_eq!(waiter.unwrap().get(), Ok(spares == 0), "{spares} spares");
+    }
+}

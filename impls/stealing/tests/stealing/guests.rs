@@ -1,4 +1,4 @@
-//! Threads that fork in a pool which is not theirs.
+//! Threads that use a pool which is not theirs.
 
 use std::sync::mpsc::channel;
 
@@ -35,4 +35,16 @@ fn a_guest_that_helps_after_an_orderly_end_is_not_interrupted() {
         joiner.join().unwrap()
     });
     assert!(!was_interrupted);
+}
+
+#[test]
+fn a_task_from_another_pools_worker_or_from_a_guest_goes_to_the_pools_own() {
+    let pool = |name| Pool::builder().parallelism(1).name(name).build().unwrap();
+    let thread_name = || std::thread::current().name().map(String::from);
+    let (here, there) = (pool("here"), pool("there"));
+    let from_guest = here.install(|| here.submit(thread_name).unwrap());
+    assert_eq!(from_guest.get().unwrap().unwrap(), "here-1");
+    let from_worker = here.submit(move || there.submit(thread_name).unwrap().get());
+    let ran_on = from_worker.unwrap().get().unwrap();
+    assert_eq!(ran_on.unwrap().unwrap(), "there-1");
 }
