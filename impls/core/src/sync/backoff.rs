@@ -1,9 +1,9 @@
 //! Waiting briefly without parking.
 
-use std::cell::Cell;
 use std::hint;
 use std::time::Duration;
 
+use super::crowding::{Concern, yield_unless_crowded};
 use super::{Clock, MODEL_CHECKED, thread};
 
 /// A short wait for something that is probably about to happen.
@@ -13,6 +13,7 @@ use super::{Clock, MODEL_CHECKED, thread};
 #[derive(Debug, Default)]
 pub struct Backoff {
     steps: u32,
+    concern: Concern,
 }
 
 impl Backoff {
@@ -26,7 +27,10 @@ impl Backoff {
 
     /// A wait that only yields, for when the awaited thread is known to be slow.
     pub fn yielding() -> Self {
-        Self { steps: Self::SPINS }
+        Self {
+            steps: Self::SPINS,
+            concern: Concern::Throughput,
+        }
     }
 
     /// Stays out of the way for `duration` of real time, unseen by clocks and interrupts.
@@ -64,7 +68,7 @@ impl Backoff {
         }
         if self.steps < Self::SPINS {
             hint::spin_loop();
-        } else if !yield_unless_crowded() {
+        } else if !yield_unless_crowded(self.concern) {
             self.steps = Self::SPINS + Self::YIELDS;
             return false;
         }
@@ -72,26 +76,4 @@ impl Backoff {
         true
     }
     // ANCHOR_END: snooze
-}
-
-/// Yields, unless this thread keeps finding that it shares its core and had better park.
-///
-/// Two threads that only ever yield to each other stay on one core, even beside an idle one. The
-/// system picks a core afresh when it wakes a thread.
-fn yield_unless_crowded() -> bool {
-    /// A yield with nobody to yield to is quicker than this.
-    const SWITCH: Duration = Duration::from_micros(2);
-    const PATIENCE: u8 = 8;
-    std::thread_local!(static SWITCHES_IN_A_ROW: Cell<u8> = const { Cell::new(0) });
-
-    let switches = SWITCHES_IN_A_ROW.take();
-    if switches == PATIENCE {
-        return false;
-    }
-    let start = Clock::System.now();
-    thread::yield_now();
-    if Clock::System.now().since(start) > SWITCH {
-        SWITCHES_IN_A_ROW.set(switches + 1);
-    }
-    true
 }

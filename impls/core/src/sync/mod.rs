@@ -17,6 +17,7 @@ mod cell;
 mod checked_atomic;
 mod clock;
 mod condvar;
+mod crowding;
 mod mutex;
 mod parker;
 pub mod thread;
