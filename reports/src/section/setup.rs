@@ -25,6 +25,13 @@ impl<'a> Setup<'a> {
         }
     }
 
+    /// The runs, but for those that differ from an earlier one only in the time of day.
+    pub(crate) fn distinct_runs(&self) -> Vec<&'a Run> {
+        let occasion = |&run: &&'a Run| (self.day(run), &run.plan, &run.machine, &run.versions);
+        let groups = grouped(self.runs, occasion).into_iter();
+        groups.map(|(_, runs)| runs[0]).collect()
+    }
+
     /// The runs' notes, each once.
     pub(crate) fn notes(&self) -> Vec<&'a str> {
         let notes = self.runs.iter().flat_map(|run| &run.notes);
