@@ -69,7 +69,8 @@ impl Score {
         // Two figures are as many as a ratio of timings can bear.
         let decimals = match times {
             0.0 => 0,
-            _ => (1.0 - times.log10().floor()).clamp(0.0, 5.0) as usize,
+            // From 0.995 on, it rounds up to the next power of ten.
+            _ => (1.0 - (times / 0.995).log10().floor()).clamp(0.0, 5.0) as usize,
         };
         let caveat = if self.like_for_like { "" } else { "†" };
         format!("{times:.decimals$}×{caveat}")
