@@ -148,4 +148,16 @@ mod tests {
         // No more, or memory would grow. No fewer, or each removal would pay for a sweep.
         assert_eq!(most, ENTRIES_PER_ITEM * 101);
     }
+
+    #[test]
+    fn a_burst_is_given_back_and_a_small_heap_keeps_its_memory() {
+        for (burst, is_kept) in [(100, true), (10 * KEPT_WHEN_IDLE, false)] {
+            let mut heap = Heap::new();
+            (0..burst).for_each(|key| _ = heap.push(key, ()));
+            while heap.pop().is_some() {}
+            heap.release_memory();
+            let capacities = [heap.entries.capacity(), heap.items.0.capacity()];
+            assert_eq!(capacities.map(|capacity| capacity > 0), [is_kept; 2]);
+        }
+    }
 }

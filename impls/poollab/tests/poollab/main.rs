@@ -6,6 +6,7 @@ mod first_program;
 mod graceful;
 mod joining;
 mod presets;
+mod saturated;
 mod serial;
 mod snapshot;
 mod unruly;
