@@ -66,7 +66,7 @@ soak *args:
 soak-asan *args:
     @rustup run nightly rustc --version || { echo "run: rustup toolchain install nightly" >&2; exit 1; }
     RUSTFLAGS="-Zsanitizer=address" rustup run nightly cargo run --target host-tuple \
-        --target-dir target/asan --profile checks -p poollab-checks --example soak -- "$@"
+        --target-dir target/asan --profile checks -p poollab-checks --example soak -- --linger 12 "$@"
 
 # Break impls/ in small ways, and list what no test notices; shard K/N takes every Nth mutant
 mutants shard="0/1" *args: (_need "cargo-mutants" mutants_version)

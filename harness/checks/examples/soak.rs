@@ -29,6 +29,9 @@ struct Args {
     /// Give every round the same seed, to meet a failure again
     #[arg(long)]
     repeat: bool,
+    /// Wait this many seconds before exiting, so that the stages' shared timer can retire its threads
+    #[arg(long, default_value_t = 0)]
+    linger: u8,
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -58,6 +61,7 @@ fn main() -> anyhow::Result<ExitCode> {
             .collect();
         soaks.into_iter().all(|soak| soak.join().unwrap_or(false))
     });
+    thread::sleep(Duration::from_secs(args.linger.into()));
     Ok(if all_passed {
         ExitCode::SUCCESS
     } else {
